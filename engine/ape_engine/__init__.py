@@ -1,0 +1,1 @@
+"""The APE Desk engine."""

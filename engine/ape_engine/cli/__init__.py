@@ -1,0 +1,1 @@
+"""The commands `ape` and `ape-xliff`."""

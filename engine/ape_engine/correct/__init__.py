@@ -1,0 +1,1 @@
+"""Proposers, the judge and QA checks."""

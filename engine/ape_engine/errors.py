@@ -1,0 +1,5 @@
+"""The one error that users are meant to see."""
+
+
+class ApeError(Exception):
+    """Input that we refuse. The message names the file, the place, the cause and the way out."""

@@ -1,0 +1,1 @@
+"""The files that translators bring: XLIFF, TMX, glossaries and plain triplets."""

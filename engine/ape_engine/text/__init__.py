@@ -1,0 +1,1 @@
+"""Segments with inline codes, tokens, alignment and scores."""
