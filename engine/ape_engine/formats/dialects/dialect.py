@@ -1,0 +1,95 @@
+"""What a dialect has to say: where its segments are, whose they are, and how to mark a draft."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from ape_engine.formats.patch import Patch, escape
+from ape_engine.formats.xml_file import Splice, XmlFile
+from ape_engine.text.codes import CODE
+from ape_engine.text.segment import Status
+
+AUTHOR = "APE Desk"
+OPEN_STATUSES = (Status.MT, Status.UNMARKED)
+
+
+class Scope(NamedTuple):
+    """What a unit inherits from the elements around it."""
+
+    document: str = ""
+    source_lang: str = ""
+    target_lang: str = ""
+    locked: bool = False
+    max_length: int | None = None
+
+
+@dataclass(slots=True)
+class Slot:
+    """The elements of one segment."""
+
+    unit: Element
+    scope: Scope
+    source: Element
+    target: Element | None
+    holder: Element | None  # carries the standard's state: <target>, <segment> or <tuv>
+    id: str = ""  # within the unit
+    alone: bool = True  # the only segment of its unit
+    candidate: Element | None = None
+    matches: Sequence[Element] = ()  # the targets of the unit's TM matches
+
+    def offer(self, target: Element, is_mt: bool) -> None:
+        """Takes one of the unit's alternative translations. The first from MT is the candidate."""
+        if not len(target) and not (target.text or "").strip():
+            return
+        if not is_mt:
+            self.matches = [*self.matches, target]
+        elif self.candidate is None:
+            self.candidate = target
+
+
+class Note(NamedTuple):
+    slot: Slot
+    key: str  # a UUID that is the same for this segment on every run
+    text: str
+
+    @property
+    def label(self) -> str:
+        return f"{AUTHOR}: " if self.slot.alone else f"{AUTHOR}, segment {self.slot.id}: "
+
+    def markup(self, xml: XmlFile) -> str:
+        return escape(self.label + self.text, xml)
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    unit_tag: str
+    enter: Callable[[Scope, Element], Scope]
+    slots: Callable[[Element, Scope], list[Slot]]
+    status: Callable[[Slot], Status]  # by the file's marks, before the texts are compared
+    mark_draft: Callable[[Patch, Slot, bool], None]  # the flag: an unmarked draft would be misread
+    add_notes: Callable[[Patch, list[Note]], None]
+    add_targets: Callable[[Patch, list[Slot]], None] = lambda patch, slots: None
+    edit_head: Callable[[XmlFile, str, list[Note]], list[Splice]] = lambda xml, target_lang, notes: []
+    typed_codes: re.Pattern[str] = CODE  # groups named `open` and `close` match the halves of a pair
+    has_code_points: bool = False
+    states_per_unit: bool = False  # all segments of a unit share one state
+
+
+def refresh_notes(patch: Patch, existing: Iterable[Element], notes: list[Note]) -> list[Note]:
+    """Rewrites our notes of an earlier run, and returns those that are new."""
+    ours = {(each.text or "").partition(": ")[0] + ": ": each for each in existing}
+    for note in notes:
+        if note.label in ours:
+            patch.fill(ours[note.label], note.markup(patch.xml))
+    return [note for note in notes if note.label not in ours]
+
+
+def space_of(source: Element) -> dict[str, str]:
+    return {name: value for name, value in source.items() if name == "xml:space"}
+
+
+def whole_number(text: str | None) -> int:
+    """0 for anything but a positive number, as files write -1 or nothing for "none"."""
+    return int(text) if text and text.isdecimal() and len(text) < 16 else 0

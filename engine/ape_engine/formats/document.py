@@ -1,0 +1,129 @@
+"""A bilingual file, XLIFF in any dialect or TMX: read as segments, and written back by splicing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from uuid import NAMESPACE_URL, uuid5
+
+from ape_engine.formats.atomic import write_atomically
+from ape_engine.formats.dialects import dialect_of
+from ape_engine.formats.dialects.dialect import OPEN_STATUSES, Dialect, Note, Slot
+from ape_engine.formats.dialects.tmx import check_pair
+from ape_engine.formats.patch import Patch
+from ape_engine.formats.segments import Contents, read_segments, visible_text
+from ape_engine.formats.targets import spell_target, types_a_code
+from ape_engine.formats.xml_file import NestingError, Splice, XmlFile, load_xml, too_deep
+from ape_engine.text.codes import CODE, show_codes
+from ape_engine.text.segment import Segment, Status
+
+DOCUMENT_SUFFIXES = frozenset(
+    {".xlf", ".xliff", ".xlf2", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf", ".tmx"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    text: str
+    note: str = ""
+
+
+class Document:
+    """The file as it was read. Writing changes neither this object nor its segments."""
+
+    def __init__(self, xml: XmlFile, dialect: Dialect, contents: Contents) -> None:
+        self.path: Path = xml.path
+        self.segments: list[Segment] = contents.segments
+        self._xml = xml
+        self._dialect = dialect
+        self._addresses = contents.addresses
+        self._annotated = contents.annotated
+
+    def accepts(self, index: int, text: str) -> bool:
+        """Whether `text` can be that segment's target, with its codes intact and within its limit."""
+        segment = self.segments[index]
+        if segment.status is Status.LOCKED or types_a_code(text, self._dialect):
+            return False
+        limit = segment.max_length
+        if limit is not None and len(visible_text(segment.target)) <= limit < len(visible_text(text)):
+            return False
+        if index not in self._annotated and CODE.findall(text) == CODE.findall(segment.target):
+            return True
+        patch, slots = self._open(index, self._unit_markup(index))
+        return spell_target(patch, slots[self._addresses[index][1]], segment, text, self._dialect) is not None
+
+    def write(self, path: Path, changes: Mapping[int, Change]) -> None:
+        """Saves the file with `changes`, by segment index, as drafts. Each text must keep its codes."""
+        changed = [index for index in sorted(changes) if changes[index].text != self.segments[index].target]
+        if not changed:
+            write_atomically(path, [self._xml.data])
+            return
+        splices, notes = [], list[Note]()
+        for ordinal, indexes in groupby(changed, key=lambda index: self._addresses[index][0]):
+            markup = self._edit_unit({index: changes[index] for index in indexes}, notes)
+            start, end = self._unit_spans[ordinal]
+            splices.append(Splice(start, end, markup))
+        splices += self._dialect.edit_head(self._xml, self.segments[changed[0]].target_lang, notes)
+        write_atomically(path, self._xml.spliced(sorted(splices)))
+
+    @cached_property
+    def _unit_spans(self) -> list[tuple[int, int]]:
+        return list(self._xml.spans(self._dialect.unit_tag))
+
+    def _unit_markup(self, index: int) -> str:
+        start, end = self._unit_spans[self._addresses[index][0]]
+        return self._xml.utf8[start:end].decode()
+
+    def _open(self, index: int, markup: str) -> tuple[Patch, list[Slot]]:
+        patch = Patch(self._xml, markup)
+        return patch, self._dialect.slots(patch.root, self._addresses[index][2])
+
+    def _edit_unit(self, changes: dict[int, Change], all_notes: list[Note]) -> str:
+        """Adds missing targets, then the texts, then the notes, each step on the result of the last."""
+        first, positions = next(iter(changes)), {index: self._addresses[index][1] for index in changes}
+        patch, slots = self._open(first, self._unit_markup(first))
+        if missing := [slots[position] for position in positions.values() if slots[position].target is None]:
+            self._dialect.add_targets(patch, missing)
+            patch, slots = self._open(first, patch.result())
+        for index, change in changes.items():
+            self._edit_target(patch, slots[positions[index]], self.segments[index], change.text)
+        if any(change.note for change in changes.values()):
+            patch, slots = self._open(first, patch.result())
+            notes = [
+                Note(slots[positions[index]], _note_key(self.segments[index]), show_codes(change.note))
+                for index, change in changes.items()
+                if change.note
+            ]
+            self._dialect.add_notes(patch, notes)
+            all_notes += notes
+        return patch.result()
+
+    def _edit_target(self, patch: Patch, slot: Slot, segment: Segment, text: str) -> None:
+        if segment.status is Status.LOCKED:
+            raise ValueError(f"{self.path}: segment {segment.unit} is locked")
+        content = spell_target(patch, slot, segment, text, self._dialect)
+        if content is None:
+            raise ValueError(f"{self.path}: {show_codes(text)!r} breaks the codes of segment {segment.unit}")
+        assert slot.target is not None
+        patch.fill(slot.target, content)
+        was_filled = segment.status not in OPEN_STATUSES and (slot.alone or not self._dialect.states_per_unit)
+        self._dialect.mark_draft(patch, slot, was_filled or bool(slot.matches) or text == segment.source)
+
+
+def read_document(path: Path, source_lang: str | None = None, target_lang: str | None = None) -> Document:
+    """The languages fill in where an XLIFF names none, and pick the pair of a TMX."""
+    xml = load_xml(path, ("xliff", "tmx"), "an XLIFF or TMX file")
+    languages = source_lang or "", target_lang or ""
+    dialect = dialect_of(xml, *languages)
+    try:
+        contents = read_segments(xml, dialect, *languages)
+    except NestingError:
+        raise too_deep(path) from None
+    if xml.root.tag == "tmx" and not contents.segments:
+        check_pair(xml, *languages)
+    return Document(xml, dialect, contents)
+
+
+def _note_key(segment: Segment) -> str:
+    return str(uuid5(NAMESPACE_URL, f"{segment.document}\n{segment.target_lang}\n{segment.unit}"))

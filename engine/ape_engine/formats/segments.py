@@ -1,0 +1,120 @@
+"""Reads the texts of a segment's elements, and settles whose its target is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from ape_engine.formats.dialects.dialect import OPEN_STATUSES, Dialect, Scope, Slot
+from ape_engine.formats.inline import InlineReader
+from ape_engine.formats.xml_file import XmlFile
+from ape_engine.text.codes import CODE
+from ape_engine.text.segment import Segment, Status
+
+_CONFIRMED = (Status.CONFIRMED, Status.CONFIRMED_TM)
+_MT, _UNMARKED, _LOCKED = Status.MT, Status.UNMARKED, Status.LOCKED
+
+
+@dataclass(slots=True)
+class Contents:
+    """A file's segments, and how to find each again when it is to be written."""
+
+    segments: list[Segment] = field(default_factory=list)
+    addresses: list[tuple[int, int, Scope]] = field(default_factory=list)  # the nth unit, its nth slot
+    annotated: set[int] = field(default_factory=set)
+
+
+def read_segments(xml: XmlFile, dialect: Dialect, source_lang: str, target_lang: str) -> Contents:
+    contents = Contents()
+    segments, addresses, has_code = contents.segments, contents.addresses, dialect.typed_codes.search
+    names = _UnitNames()
+    for ordinal, (unit, inherited) in enumerate(xml.walk(dialect.unit_tag, Scope(), dialect.enter)):
+        first = len(segments)
+        for position, slot in enumerate(dialect.slots(unit, inherited)):
+            status, element, candidate = dialect.status(slot), slot.target, None
+            source, target = slot.source.text or "", "" if element is None else element.text or ""
+            has_children = len(slot.source) or (element is not None and len(element))
+            if has_children or slot.candidate is not None or slot.matches or has_code(source + target):
+                reader = InlineReader(dialect.typed_codes)
+                source, target, candidate, status = _read_marked_up(slot, status, reader)
+                if status is _LOCKED and not (visible_text(source + target).strip() or reader.locked):
+                    continue  # document structure, which no CAT tool shows
+                if reader.annotated:
+                    contents.annotated.add(len(segments))
+            if not target or target.isspace() or target == source:
+                status, candidate = _settle_unfilled(slot, status, target, candidate, dialect)
+            document, own_source_lang, own_target_lang, _, limit = slot.scope
+            languages = own_source_lang or source_lang, own_target_lang or target_lang
+            name = names.unique(slot, ordinal)
+            segments.append(Segment(document, name, source, target, *languages, status, candidate, limit))
+            addresses.append((ordinal, position, inherited))
+        if len(segments) > first + 1 and segments[first].max_length:
+            segments[first:] = _share_limit(segments[first:])
+    return contents
+
+
+def visible_text(text: str) -> str:
+    return CODE.sub("", text)
+
+
+def _read_marked_up(slot: Slot, status: Status, reader: InlineReader) -> tuple[str, str, str | None, Status]:
+    source = reader.text(slot.source)
+    target = "" if slot.target is None else reader.text(slot.target)
+    if reader.locked:
+        status = _LOCKED
+    elif reader.tracked and status not in (_LOCKED, Status.REJECTED, *_CONFIRMED):
+        status = Status.TRACKED
+    candidate = None if slot.candidate is None else reader.text(slot.candidate)
+    if status in OPEN_STATUSES and target != source and not visible_text(target).strip():
+        status = Status.EMPTY if visible_text(source).strip() else status
+    elif status is _UNMARKED and target == candidate:
+        status = _MT
+    elif (
+        status is _UNMARKED and target != source and any(reader.text(each) == target for each in slot.matches)
+    ):
+        status = Status.TM_MATCH
+    return source, target, candidate, status
+
+
+def _settle_unfilled(
+    slot: Slot, status: Status, target: str, candidate: str | None, dialect: Dialect
+) -> tuple[Status, str | None]:
+    """For a target that is blank or repeats the source. A mark of origin shows that a copy is meant."""
+    if target.strip():
+        return Status.EMPTY if status is _UNMARKED else status, candidate
+    if status in _CONFIRMED:
+        return Status.EMPTY, None  # left blank on purpose: nothing to learn, and nothing to fill it with
+    # Filling one segment must not reset a state that its neighbours share.
+    if status in OPEN_STATUSES or (status is Status.TM_MATCH and (slot.alone or not dialect.states_per_unit)):
+        return Status.EMPTY, candidate
+    return status, candidate
+
+
+def _share_limit(segments: list[Segment]) -> Iterator[Segment]:
+    """A unit's limit holds for all its segments together, so each gets a part of the room left."""
+    lengths = [len(visible_text(segment.target)) for segment in segments]
+    needs = [len(segment.source) + 1 for segment in segments]
+    room = max((segments[0].max_length or 0) - sum(lengths), 0)
+    for segment, length, need in zip(segments, lengths, needs, strict=True):
+        yield replace(segment, max_length=length + room * need // sum(needs))
+
+
+class _UnitNames:
+    """Names each segment once within its document and language.
+
+    A unit's only segment takes the unit's id, so a tool that adds segment markers does not rename it.
+    """
+
+    def __init__(self) -> None:
+        self._taken: dict[tuple[str, str], set[str]] = {}
+        self._repeats: dict[tuple[str, str, str], Iterator[int]] = {}
+
+    def unique(self, slot: Slot, ordinal: int) -> str:
+        get, scope = slot.unit.get, slot.scope
+        base = get("id") or get("tuid") or get("resname") or f"#{ordinal + 1}"
+        name = base = base if slot.alone else f"{base}/{slot.id}"
+        key = scope.document, scope.target_lang
+        taken = self._taken.get(key) or self._taken.setdefault(key, set())
+        while name in taken:
+            name = f"{base}#{next(self._repeats.setdefault((*key, base), count(2)))}"
+        taken.add(name)
+        return name
