@@ -1,30 +1,56 @@
 """Finds what a translation must carry over untouched: inline codes, tags and variables typed as text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from ape_engine.text.addresses import address_spans
 from ape_engine.text.codes import CODE_RANGE
 
-# HTML and OmegaT's <g0>, then Phrase's {b>, <b} and {1}.
-TAG = (
-    r"""</?[A-Za-z][\w:.-]*(?:\s+[\w:.-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
-    r"|\{[\w^]{1,4}>|<[\w^]{1,4}\}|\{\d+\}"
-)
-_PRINTF = (
-    r"%#@\w+@|%%|%(?:\d+\$|\(\w+\))?[-+#0]?(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|h|ll|l|q|z|j|t|L)?"
-    r"(?:@|[diuoxXfFeEgGcsSpr](?![^\W\d_a-zA-Z]|[a-z]{2}))|%\d+(?![\w$])|%[A-Z][A-Z_\d]+%"
-)
-_BRACES = r"\{\{[^{}]{1,80}\}\}|[$%#]?\{[\w.\[\]-]*(?:![rsa])?(?::[^{}\s]*|\s*,\s*(?:-?\d|number|date|time)[^{}]*)?\}"
-_ESCAPE = r"&(?:[A-Za-z]\w{1,9}|#\d+|#x[\dA-Fa-f]+);|(?<![\\:])\\[nt](?![a-z]*\\)"
+BLANK = "\0"  # stands for a masked character; XML cannot hold it
 
-_SIMPLE = re.compile(f"[{CODE_RANGE}]|{TAG}|{_PRINTF}|{_BRACES}|{_ESCAPE}")
-_POSSIBLE = re.compile(rf"[{CODE_RANGE}<{{%&\\]")
-_ICU_HEAD = re.compile(
-    r"\{\s*[\w.]+\s*,\s*(?:plural|select|selectordinal)\s*,\s*(?:offset:\s*\d+\s+)?=?[\w-]+\s*\{"
+# HTML, OmegaT's <g0> and i18next's <0>, then Phrase's {b>, <b} and {1}.
+TAG = (
+    r"""</?(?a:[A-Za-z][\w:.-]*+|\d{1,2})"""
+    r"""(?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++))*+\s*+/?>"""
+    r"|\{(?a:[\w^]{1,4})>|<(?a:[\w^]{1,4})\}|\{\d++\}"
 )
-_ICU_JOINT = re.compile(r"\}\s*=?[\w-]+\s*\{")
-_ICU_END = re.compile(r"\}\s*\}")
-_ICU_STOP = re.compile(rf"[{CODE_RANGE}<{{}}%&\\#$]")
+
+_SIZE = r"(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:hh|h|ll|l|q|z|j|t|L)?"
+_CONVERSION = "[@diuoxXfFeEgGcsSp]"
+_LOWER = "[a-zß-öø-ž]"
+_PRINTF = "|".join(
+    (
+        r"%#@\w++@|%%",
+        rf"%(?:\d{{1,2}}\$|\([\w.-]++\))[-+#0,]?{_SIZE}(?:{_CONVERSION}|r)",
+        r"%(?:[A-Z][A-Z_\d]++|[A-Za-z][A-Za-z_\d]{3,}+)%",
+        # After a number a percent sign often takes an ending: 100%ig, 10%-os, 5 %de. A unit may follow %d.
+        rf"(?<!\d)(?<!\d\s)%[-+#0,]?{_SIZE}{_CONVERSION}(?!{_LOWER}{{3}})",
+        rf"%{_SIZE}[@dsf](?!{_LOWER})",
+        r"%L?[1-9](?![\d$]|[.,]\d|['’](?!s\b)\w)",  # Qt's %1, but not Turkish for 5 percent: %5'i, %5,5
+    )
+)
+_BRACES = (
+    r"\{\{\{[^{}]{1,200}+\}\}\}|\{\{[^{}]{1,200}+\}\}|\{%[^{}%]{1,200}+%\}|\{ *+\$[\w-]++ *+\}"
+    r"|\{\d++:[^{}]++\}"
+    r"|[$%#]?\{(?:\w[\w.\[\]-]*+)?(?:![rsa])?(?::[^{}\s]*+|\s*+,\s*+(?:-?\d|number|date|time)[^{}]*+)?\}"
+    r"|\$[A-Z][A-Z_\d]++\$"
+)
+_ENTITY = r"&(?:[A-Za-z][A-Za-z\d]{1,9}|#\d{1,7}|#x[\dA-Fa-f]{1,6});"
+
+_START = rf"[{CODE_RANGE}<{{%&\\$#]"
+_POSSIBLE = re.compile(_START)
+_SIMPLE = re.compile(rf"(?={_START})(?:[{CODE_RANGE}]|{_BRACES}|{TAG}|{_PRINTF}|{_ENTITY}|\\[nrt])")
+_WINDOWS_PATH = re.compile(r"(?<![\w%$])[A-Za-z]:\\|\\\\\w|\\(?![nrtu])[^\W\d]|%\w++%\\|(?<!\S)\.\.?\\")
+_URL_ESCAPE = re.compile(r"%[\dA-Fa-f]{2}")
+
+_ICU_HEAD = re.compile(
+    r"\{\s*+[\w.]++\s*+,\s*+(?:plural|select|selectordinal)\s*+,\s*+(?:offset:\s*+\d++\s++)?=?[\w-]++\s*+\{"
+)
+_ICU_JOINT = re.compile(r"\}\s*+=?[\w-]++\s*+\{")
+_ICU_END = re.compile(r"\}\s*+\}")
+_ICU_STOP = re.compile(f"{_START}|}}")
+
+PLURAL_FORMS = frozenset({"zero", "one", "two", "few", "many", "other"})
 
 
 def placeholder_spans(text: str) -> list[tuple[int, int]]:
@@ -35,13 +61,48 @@ def placeholder_spans(text: str) -> list[tuple[int, int]]:
     """
     if not _POSSIBLE.search(text):
         return []
-    if "{" in text and _ICU_HEAD.search(text):
+    text = _without_lookalikes(text)
+    if is_icu_message(text):
         return list(_icu_spans(text))
     return [found.span() for found in _SIMPLE.finditer(text)]
 
 
 def placeholders(text: str) -> list[str]:
     return [text[start:end] for start, end in placeholder_spans(text)]
+
+
+def is_icu_message(text: str) -> bool:
+    """Whether `text` chooses among branches, by plural form or by keyword."""
+    return "{" in text and bool(_ICU_HEAD.search(text))
+
+
+def is_icu_skeleton(placeholder: str) -> bool:
+    return placeholder == "#" or placeholder[0] == "}" or placeholder[-1] == "{"
+
+
+def prose(text: str) -> str:
+    """`text` with its placeholders and addresses masked by `BLANK`, so that positions still hold."""
+    return masked(masked(text, address_spans(text)), placeholder_spans(text))
+
+
+def masked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """`text` with `BLANK` over the spans, which are in order and apart."""
+    pieces: list[str] = []
+    position = 0
+    for start, end in spans:
+        pieces += text[position:start], BLANK * (end - start)
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _without_lookalikes(text: str) -> str:
+    r"""Masks the `\n` of `C:\new` and the `%20s` of `https://example.com/my%20site`."""
+    if "\\" in text and _WINDOWS_PATH.search(text):
+        text = text.replace("\\", BLANK)
+    if "%" in text:
+        escapes = (found for span in address_spans(text) for found in _URL_ESCAPE.finditer(text, *span))
+        text = masked(text, (found.span() for found in escapes))
+    return text
 
 
 def _icu_spans(text: str) -> Iterator[tuple[int, int]]:
