@@ -1,0 +1,1 @@
+"""The layouts that glossaries come in. `formats.glossary` is the way in."""
