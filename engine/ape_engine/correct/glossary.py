@@ -93,7 +93,7 @@ def _is_acronym(term: str) -> bool:
 
 
 def _trace(concepts: list[_Concept], target: str) -> list[_Concept]:
-    """Finds the concepts in `target`, in one search, so that an allowed phrase hides a forbidden part of it."""
+    """Finds the concepts in `target` in one search, so an allowed phrase hides a forbidden part of it."""
     if not concepts:
         return concepts
     haystack = searchable(target)

@@ -15,7 +15,7 @@ _Key = tuple[str, ...]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 # Without spaces to go by, each character counts as a word.
-_WORD = regex.compile(rf"[^\W{_UNSPACED}]+|[^\s{CODE_RANGE}]")
+WORD = regex.compile(rf"[^\W{_UNSPACED}]+|[^\s{CODE_RANGE}]")
 UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
 _ACCENT = regex.compile(r"[\u0300-\u036f\u064b-\u0652]")
 _SHORTEST_BASE = 3
@@ -56,7 +56,7 @@ class PhraseIndex(Generic[_Value]):
         self._values: dict[_Key, list[_Value]] = {}
         self._prefixes: set[_Key] = set()
         for phrase, value in entries:
-            key = tuple(_WORD.findall(_fold(phrase)))
+            key = tuple(WORD.findall(_fold(phrase)))
             self._values.setdefault(key, []).append(value)
             while key and key not in self._prefixes:
                 self._prefixes.add(key)
@@ -66,7 +66,7 @@ class PhraseIndex(Generic[_Value]):
         """The longest phrase at each place, left to right, outside placeholders and addresses."""
         if not self._prefixes:
             return []
-        words = list(_WORD.finditer(prose(CODE.sub(" ", text))))
+        words = list(WORD.finditer(prose(CODE.sub(" ", text))))
         forms = [_forms(_fold(word[0])) for word in words]
         hits, first = [], 0
         while first < len(words):
@@ -97,7 +97,7 @@ def mentions(haystack: str, phrase: str) -> bool:
     """A lenient search: the stem of each word of `phrase` is somewhere, if only in a compound."""
     if UNSPACED_LETTER.search(phrase):
         return searchable(phrase) in haystack
-    return all(_stem(word) in haystack for word in _WORD.findall(_bare(phrase)) if word.isalnum() or word[1:])
+    return all(_stem(word) in haystack for word in WORD.findall(_bare(phrase)) if word.isalnum() or word[1:])
 
 
 def _bare(text: str) -> str:

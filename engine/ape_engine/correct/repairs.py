@@ -15,6 +15,7 @@ from ape_engine.text.placeholders import (
     is_icu_message,
     is_icu_skeleton,
     masked,
+    may_be_prose,
     placeholder_spans,
     placeholders,
 )
@@ -24,8 +25,6 @@ _Span = tuple[int, int]
 _MAX_MISSING = 200  # each costs a pass over the segment
 _PLAIN = {0xFF01 + n: 0x21 + n for n in range(94)} | str.maketrans("٪“”„«»\xa0\u202f\u3000", '%"""""   ')
 _ATTRIBUTE_VALUE = re.compile(r"""=\s*+(?:"([^"]*+)"|'([^']*+)')""")
-_ONE_WORD_TAG = re.compile(r"<([A-Za-z_-]+)>")
-_UNPAIRED_TAGS = frozenset({"br", "hr", "li", "p"})
 _ENDS_IN_NUMBER = re.compile(r"(?<![%\d])(?<!% )\d+ ?$")
 _WORD_GOES_ON = re.compile(r"[^\W\u0e00-\U0010ffff]|['’](?!s\b)\w|[.,]\d")
 _VARIABLE = re.compile(
@@ -49,7 +48,7 @@ def repair(source: str, mt: str) -> list[Edit]:
     unclaimed = masked(mt, (span for span in spans if mt[slice(*span)] in known)).translate(_PLAIN)
     edits = []
     for placeholder in sorted(missing, key=len, reverse=True):
-        if is_icu_skeleton(placeholder) or _may_be_prose(placeholder, known):
+        if is_icu_skeleton(placeholder) or may_be_prose(placeholder, known):
             continue
         places = list(_mangled(placeholder, unclaimed))
         if 0 < len(places) <= missing[placeholder] and _has_no_double(placeholder, source):
@@ -75,12 +74,6 @@ def _apart(edits: list[Edit]) -> list[Edit]:
         if edit.original != edit.replacement and (not kept or kept[-1].end <= edit.start):
             kept.append(edit)
     return kept
-
-
-def _may_be_prose(placeholder: str, known: set[str]) -> bool:
-    """`<name>` and `<Enter>` are words in brackets, which a translation may change."""
-    tag = _ONE_WORD_TAG.fullmatch(placeholder)
-    return bool(tag and tag[1].lower() not in _UNPAIRED_TAGS and f"</{tag[1]}>" not in known)
 
 
 def _has_no_double(placeholder: str, source: str) -> bool:

@@ -1,7 +1,7 @@
 """Finds what a translation must carry over untouched: inline codes, tags and variables typed as text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from ape_engine.text.addresses import address_spans
 from ape_engine.text.codes import CODE_RANGE
@@ -42,6 +42,8 @@ _POSSIBLE = re.compile(_START)
 _SIMPLE = re.compile(rf"(?={_START})(?:[{CODE_RANGE}]|{_BRACES}|{TAG}|{_PRINTF}|{_ENTITY}|\\[nrt])")
 _WINDOWS_PATH = re.compile(r"(?<![\w%$])[A-Za-z]:\\|\\\\\w|\\(?![nrtu])[^\W\d]|%\w++%\\|(?<!\S)\.\.?\\")
 _URL_ESCAPE = re.compile(r"%[\dA-Fa-f]{2}")
+_ONE_WORD_TAG = re.compile(r"<([A-Za-z_-]+)>")
+_UNPAIRED_TAGS = frozenset({"br", "hr", "li", "p"})
 
 _ICU_HEAD = re.compile(
     r"\{\s*+[\w.]++\s*+,\s*+(?:plural|select|selectordinal)\s*+,\s*+(?:offset:\s*+\d++\s++)?=?[\w-]++\s*+\{"
@@ -78,6 +80,12 @@ def is_icu_message(text: str) -> bool:
 
 def is_icu_skeleton(placeholder: str) -> bool:
     return placeholder == "#" or placeholder[0] == "}" or placeholder[-1] == "{"
+
+
+def may_be_prose(placeholder: str, others: Container[str]) -> bool:
+    """`<name>` and `<Enter>` are words in brackets, open to translation, unless `others` closes them."""
+    tag = _ONE_WORD_TAG.fullmatch(placeholder)
+    return bool(tag and tag[1].lower() not in _UNPAIRED_TAGS and f"</{tag[1]}>" not in others)
 
 
 def prose(text: str) -> str:
