@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from ape_engine.text.ter_path import DELETE, INSERT, KEEP, SUBSTITUTE
 from ape_engine.text.ter_shifts import Shift, cost, search, shifted
-from ape_engine.text.ter_words import Span, ter_words, word_spans
+from ape_engine.text.ter_words import Span, reference_words, ter_words, word_spans
 
 
 class Operation(StrEnum):
@@ -45,14 +45,14 @@ _OPERATIONS = {INSERT: Operation.INSERT, DELETE: Operation.DELETE, SUBSTITUTE: O
 
 def ter_edits(hypothesis: str, reference: str, tokenised: bool = False) -> tuple[int, int]:
     """The number of edits, and the number of words in the reference."""
-    words, wanted = ter_words(hypothesis, tokenised), _reference_words(reference, tokenised)
+    words, wanted = ter_words(hypothesis, tokenised), reference_words(reference, tokenised)
     shifts, path = _search_words(words, wanted)
     return len(shifts) + cost(path), len(wanted)
 
 
 def align(hypothesis: str, reference: str, tokenised: bool = False) -> Alignment:
     """The edits that `ter_edits` counts, one step each."""
-    words, wanted = ter_words(hypothesis, tokenised), _reference_words(reference, tokenised)
+    words, wanted = ter_words(hypothesis, tokenised), reference_words(reference, tokenised)
     steps, partners = align_words(words, wanted)
     return Alignment(
         steps, partners, word_spans(hypothesis, words, tokenised), word_spans(reference, wanted, tokenised)
@@ -88,12 +88,6 @@ def _follow(path: str, order: list[int]) -> tuple[list[Step], list[int | None]]:
         if move != DELETE:
             partners.append(word)
     return steps, partners
-
-
-def _reference_words(reference: str, tokenised: bool) -> list[str]:
-    """sacrebleu normalises a reference twice, so `Ann's.` is three words there and two in a hypothesis."""
-    words = ter_words(reference, tokenised)
-    return words if tokenised else ter_words(" ".join(words))
 
 
 def _search_words(hypothesis: Sequence[str], reference: Sequence[str]) -> tuple[list[Shift], str]:

@@ -14,6 +14,7 @@ _LAST_TO_SPLIT = re.compile(
     r"\u3001\u3002\u3008-\u3011\u3014-\u301f\u30fb\uff01\uff02\uff08\uff09\uff0c\uff0e\uff1a\uff1b\uff1f"
     r"\uff61-\uff65])"
 )
+_SPLITS_AGAIN = re.compile(r"'s| [.,][0-9]")
 _DIGITS = frozenset("0123456789")
 
 
@@ -25,6 +26,14 @@ def ter_words(text: str, tokenised: bool = False) -> list[str]:
         text = text.replace(old, new)
     text = " ".join(_SYMBOL.split(text.replace("\n", " ") + " ")).replace("'s ", " 's ")
     return " ".join(_LAST_TO_SPLIT.split(_STOPS.sub(_space_stops, text))).split()
+
+
+def reference_words(text: str, tokenised: bool = False) -> list[str]:
+    """sacrebleu normalises a reference twice, so `Ann's.` is three words there and two in a hypothesis."""
+    words = ter_words(text, tokenised)
+    if not tokenised and _SPLITS_AGAIN.search(once := " ".join(words)):
+        return ter_words(once)
+    return words
 
 
 def _space_stops(run: re.Match[str]) -> str:
