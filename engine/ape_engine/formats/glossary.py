@@ -29,10 +29,10 @@ def glossary_languages(path: Path) -> list[str]:
 def _sheets(path: Path, languages: tuple[str, ...]) -> list[Sheet] | None:
     """None for XML."""
     start = read_bytes(path)[:64]
-    if start.startswith(b"PK\x03\x04") or path.suffix.lower() in (".xlsx", ".xlsm"):
-        return read_workbook(path)
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise ApeError(f"{path}: is an old or password-protected Office file. Save it as XLSX or CSV.")
+    if start.startswith(b"PK\x03\x04") or path.suffix.lower() in (".xlsx", ".xlsm"):
+        return read_workbook(path)
     if path.suffix.lower() in (".tbx", ".xml") or b"<?xml" in start:
         return None
     return [read_delimited(path, languages)]

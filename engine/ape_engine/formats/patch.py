@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from operator import itemgetter
 from xml.etree.ElementTree import Element
 
 from ape_engine.formats.xml_file import NOT_ELEMENTS, TAG_BODY, Splice, XmlFile
 
-FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+FORBIDDEN_RANGE = "\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
+FORBIDDEN = re.compile(f"[{FORBIDDEN_RANGE}]")
 
-_TAG = re.compile(rf"(?s)<(?:{NOT_ELEMENTS}|(/?){TAG_BODY})")
+_SPECIAL = re.compile(f"[&<>\r\n{FORBIDDEN_RANGE}]")
+_TAG = re.compile(rf"(?s)<(?:/[^>]*+>|{NOT_ELEMENTS}|{TAG_BODY})")
+_BY_POSITION = itemgetter(0, 1)  # insertions at one place stay in the order of asking
 _NAME = re.compile(r"[^\s/>]+")
 _ATTRIBUTE = re.compile(r"""\s+([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 
 
-class Place(NamedTuple):
+@dataclass(slots=True)
+class Place:
     """Where an element and its content begin and end. In `<a/>` the last three are equal."""
 
     start: int
@@ -30,6 +35,8 @@ def without_forbidden(text: str) -> str:
 
 def escape(text: str, xml: XmlFile) -> str:
     """`text` as character data in the encoding and with the line ends of `xml`."""
+    if xml.codec.startswith("utf") and not _SPECIAL.search(text):
+        return text
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\r", "&#13;")
     text = without_forbidden(text).replace("\n", xml.line_end)
     if xml.codec.startswith("utf") or text.isascii():
@@ -61,8 +68,9 @@ class Patch:
             self._attributes[element, name] = value
 
     def fill(self, element: Element, content: str) -> None:
-        _, start, end, element_end = self.places[element]
-        if start == element_end:
+        place = self.places[element]
+        start, end = place.content_start, place.content_end
+        if start == place.end:
             self._splices.append(Splice(start - 2, end, f">{content}</{self.name(element)}>"))
         else:
             self._splices.append(Splice(start, end, content))
@@ -103,9 +111,8 @@ class Patch:
     def result(self) -> str:
         pieces: list[str] = []
         position = 0
-        for start, end, text in sorted(
-            [*self._attribute_splices(), *self._splices], key=lambda each: each[:2]
-        ):
+        splices = [*self._attribute_splices(), *self._splices] if self._attributes else self._splices
+        for start, end, text in sorted(splices, key=_BY_POSITION):
             pieces += self.markup[position:start], text
             position = end
         return "".join(pieces) + self.markup[position:]
@@ -139,10 +146,10 @@ def _places(markup: str, root: Element) -> dict[Element, Place]:
     unclosed: list[tuple[Element, int, int]] = []
     for found in _TAG.finditer(markup):
         start, end = found.span()
-        if found[1]:
+        if (second := markup[start + 1]) == "/":
             element, element_start, content_start = unclosed.pop()
             places[element] = Place(element_start, content_start, start, end)
-        elif found[1] is None:
+        elif second in "!?":
             continue
         elif markup[end - 2] == "/":
             places[next(elements)] = Place(start, end, end, end)

@@ -31,9 +31,12 @@ def read_text(path: Path, encodings: tuple[str, ...] = UNICODE) -> str:
         data, max_bytes=len(data) + 1, include_encodings=encodings, no_match_encoding="utf-8"
     )
     try:
-        return data.decode(found["encoding"] or "utf-8")
+        text = data.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise ApeError(
             f"{path}, line {line}: is not Unicode text. Save it as plain text in UTF-8."
         ) from error
+    if "\0" in text:
+        raise ApeError(f"{path}: is not plain text. Save it as plain text in UTF-8.")
+    return text

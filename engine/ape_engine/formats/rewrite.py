@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from xml.etree.ElementTree import Element
 
-from rapidfuzz.distance import Indel
-
+from ape_engine.formats.alignment import align
 from ape_engine.formats.inline import Markup, Part, Piece
-from ape_engine.formats.patch import FORBIDDEN, Patch, escape
+from ape_engine.formats.patch import FORBIDDEN, FORBIDDEN_RANGE, Patch, escape
 from ape_engine.formats.xml_file import XmlFile
+from ape_engine.text.codes import CODE_RANGE
 
 # Each character of a CDATA section is spelled as a section of its own, and the seams between them are
 # closed at the end. _KEEP, which no XML holds, guards the seams that must stay.
@@ -20,6 +20,7 @@ _UNFOLDED = "\1"  # marks the halves of an empty element, which fold again if th
 _FOLD = re.compile("\1>\1</[^>]+>")
 _RUN = re.compile(r"(?s)([^&<\r]+)|(&[^;]+;|\r\n?)|<!\[CDATA\[(.*?)\]\]>|<!--.*?-->|<\?.*?\?>")
 _CDATA_CHARACTER = re.compile(r"(?s)\r\n?|.")
+_MARKUP = re.compile(f"[{CODE_RANGE}{FORBIDDEN_RANGE}]")
 _WORD = re.compile(r"(?s)\w+|.")
 
 
@@ -87,15 +88,16 @@ def spelling_of(patch: Patch, element: Element, pieces: list[Piece]) -> Spelling
 def respell(old: str, spelling: Spelling, new: str, codes: Mapping[str, str], xml: XmlFile) -> str:
     """The markup for `new`. `codes` spells its inline codes, and any `<cp>` that it needs."""
     cells: list[str] = []
-    for step, start, end, new_start, new_end in Indel.opcodes(old, new).as_list():
+    for step, start, end, new_start, new_end in align(old, new).as_list():
         if step == "equal":
             cells += spelling.cells[start:end]
         elif step != "delete":
             in_cdata = any(_is_cdata(cell) for cell in spelling.cells[max(start - 1, 0) : start + 1])
             cells += [_spell(character, in_cdata, xml) for character in new[new_start:new_end]]
-    for found in re.finditer(f"[{''.join(codes)}]", new) if codes else ():
+    for found in _MARKUP.finditer(new):
         cells[found.start()] = codes[found[0]]
-    _part_lookalikes(new, cells)
+    if "]]>" in new or "\n\n" in new:
+        _part_lookalikes(new, cells)
     for position, markup in reversed(list(_moved_markers(old, new, spelling.markers))):
         cells.insert(position, markup)
     return _FOLD.sub("/>", "".join(cells)).replace(_SEAM, "").replace(_KEEP, "").replace(_UNFOLDED, "")
@@ -108,7 +110,8 @@ def code_points(text: str, patch: Patch) -> dict[str, str]:
 
 
 def _markup_of(patch: Patch, piece: Markup, element: Element) -> tuple[int, int, str]:
-    start, content_start, content_end, end = patch.places[element]
+    place = patch.places[element]
+    start, content_start, content_end, end = place.start, place.content_start, place.content_end, place.end
     if piece.last is not None:
         end = patch.places[piece.last].end
     if piece.part is not Part.WHOLE and content_start == end:
@@ -166,7 +169,7 @@ def _kept_stretches(old: str, new: str) -> list[tuple[int, int, int]]:
     """The start in `old`, the start in `new` and the length of each run of unchanged words."""
     old_words, new_words = _WORD.findall(old), _WORD.findall(new)
     old_at, new_at = (list(accumulate(map(len, words), initial=0)) for words in (old_words, new_words))
-    blocks = Indel.opcodes(old_words, new_words).as_matching_blocks()
+    blocks = align(old_words, new_words).as_matching_blocks()
     return [(old_at[each.a], new_at[each.b], old_at[each.a + each.size] - old_at[each.a]) for each in blocks]
 
 

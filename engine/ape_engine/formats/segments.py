@@ -34,7 +34,7 @@ def read_segments(xml: XmlFile, dialect: Dialect, source_lang: str, target_lang:
             source, target = slot.source.text or "", "" if element is None else element.text or ""
             has_children = len(slot.source) or (element is not None and len(element))
             if has_children or slot.candidate is not None or slot.matches or has_code(source + target):
-                reader = InlineReader(dialect.typed_codes)
+                reader = InlineReader(dialect)
                 source, target, candidate, status = _read_marked_up(slot, status, reader)
                 if status is _LOCKED and not (visible_text(source + target).strip() or reader.locked):
                     continue  # document structure, which no CAT tool shows
@@ -43,9 +43,11 @@ def read_segments(xml: XmlFile, dialect: Dialect, source_lang: str, target_lang:
             if not target or target.isspace() or target == source:
                 status, candidate = _settle_unfilled(slot, status, target, candidate, dialect)
             document, own_source_lang, own_target_lang, _, limit = slot.scope
-            languages = own_source_lang or source_lang, own_target_lang or target_lang
+            from_lang, to_lang = own_source_lang or source_lang, own_target_lang or target_lang
             name = names.unique(slot, ordinal)
-            segments.append(Segment(document, name, source, target, *languages, status, candidate, limit))
+            segments.append(
+                Segment(document, name, source, target, from_lang, to_lang, status, candidate, limit)
+            )
             addresses.append((ordinal, position, inherited))
         if len(segments) > first + 1 and segments[first].max_length:
             segments[first:] = _share_limit(segments[first:])
@@ -105,16 +107,21 @@ class _UnitNames:
     """
 
     def __init__(self) -> None:
-        self._taken: dict[tuple[str, str], set[str]] = {}
+        self._by_document: dict[tuple[str, str], set[str]] = {}
+        self._scope: Scope | None = None
+        self._taken: set[str] = set()
         self._repeats: dict[tuple[str, str, str], Iterator[int]] = {}
 
     def unique(self, slot: Slot, ordinal: int) -> str:
         get, scope = slot.unit.get, slot.scope
         base = get("id") or get("tuid") or get("resname") or f"#{ordinal + 1}"
         name = base = base if slot.alone else f"{base}/{slot.id}"
-        key = scope.document, scope.target_lang
-        taken = self._taken.get(key) or self._taken.setdefault(key, set())
+        if scope is not self._scope:
+            self._scope = scope
+            self._taken = self._by_document.setdefault((scope.document, scope.target_lang), set())
+        taken = self._taken
         while name in taken:
-            name = f"{base}#{next(self._repeats.setdefault((*key, base), count(2)))}"
+            numbers = self._repeats.setdefault((scope.document, scope.target_lang, base), count(2))
+            name = f"{base}#{next(numbers)}"
         taken.add(name)
         return name

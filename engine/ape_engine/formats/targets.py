@@ -1,26 +1,30 @@
 """Spells a new text for one target, if that can be done with its inline codes intact."""
 
+import re
 from xml.parsers.expat import ExpatError
 
 from ape_engine.formats.dialects.dialect import Dialect, Slot
 from ape_engine.formats.inline import InlineReader, Markup, Piece, text_of
-from ape_engine.formats.patch import FORBIDDEN, Patch, escape, without_forbidden
+from ape_engine.formats.patch import FORBIDDEN_RANGE, Patch, escape, without_forbidden
 from ape_engine.formats.rewrite import Spelling, code_points, respell, spelling_of
-from ape_engine.text.codes import CODE, Kind, kind_of, number_of
+from ape_engine.text.codes import CODE, CODE_RANGE, Kind, kind_of, number_of
 from ape_engine.text.segment import Segment, Status
+
+# Without these, a text has only one spelling.
+_UNUSUAL = re.compile(f"[>\n{CODE_RANGE}{FORBIDDEN_RANGE}]")
 
 
 def spell_target(patch: Patch, slot: Slot, segment: Segment, text: str, dialect: Dialect) -> str | None:
     """The content of the target element for `text`, or None if a code or an annotation would break."""
-    if not dialect.has_code_points:
+    is_unusual = _UNUSUAL.search(text)
+    if is_unusual and not dialect.has_code_points:
         text = without_forbidden(text)
     if types_a_code(text, dialect):
         return None
     content = "" if slot.target is None else patch.content(slot.target)
-    is_plain = content == segment.target and ">" not in content and "\n" not in content
-    if is_plain and not (CODE.search(text) or FORBIDDEN.search(text)):
+    if content == segment.target and not is_unusual and not _UNUSUAL.search(content):
         return escape(text, patch.xml)
-    reader = InlineReader(dialect.typed_codes)
+    reader = InlineReader(dialect)
     source = reader.pieces(slot.source)
     target = [] if slot.target is None else reader.pieces(slot.target)
     old = Spelling() if slot.target is None else spelling_of(patch, slot.target, target)

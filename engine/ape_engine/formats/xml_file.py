@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from ape_engine.errors import ApeError
+from ape_engine.formats.alignment import align
 from ape_engine.formats.reading import read_bytes
 
 MAX_DEPTH = 200
@@ -51,7 +52,7 @@ _OTHER_FILES = (
     (rb"PK\x03\x04", "is a zip archive, such as a Word file or a CAT package"),
     (rb"%PDF", "is a PDF"),
     (rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+)?html", "is an HTML page"),
-    (rb"(?:\xef\xbb\xbf)?\s*\Z", "is empty"),
+    (rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*\Z", "is empty"),
     (rb"(?!(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff|[\s\0])*<)", "is not XML"),
 )
 
@@ -134,32 +135,42 @@ class XmlFile:
         own = (prefix for prefix, meant in self.prefixes.items() if colon and meant == usual + colon)
         return next(own, usual + colon) + local
 
-    def spliced(self, splices: Iterable[Splice]) -> Iterator[bytes]:
+    def spliced(self, splices: Iterable[Splice]) -> Iterable[bytes]:
         """The file's bytes with `splices` made. They come in order and do not overlap."""
-        if self.utf8 is not self.data:
-            yield self._spliced_in_own_codec(splices)
-            return
-        position = 0
-        for start, end, text in splices:
-            yield self.data[position:start] + text.encode()
-            position = end
-        yield self.data[position:]
+        if self.utf8 is self.data:
+            return _splice(self.utf8, splices)
+        return [self._in_own_codec(list(splices))]
 
-    def _spliced_in_own_codec(self, splices: Iterable[Splice]) -> bytes:
-        """Copies untouched bytes, because some code pages spell one character in two ways."""
-        texts: list[str] = []
-        chunks: list[bytes] = []
+    def _in_own_codec(self, splices: list[Splice]) -> bytes:
+        wanted = b"".join(_splice(self.utf8, splices)).decode()
+        if self.utf8.decode().encode(self.codec) != self.data:
+            # Some code pages spell a character in two ways. Copying fails only where a codec has
+            # shift states, and the text is then still right.
+            copied = b"".join(self._copied(splices))
+            if copied.decode(self.codec, "replace") == wanted:
+                return copied
+        return wanted.encode(self.codec)
+
+    def _copied(self, splices: list[Splice]) -> Iterator[bytes]:
+        """The new file in pieces, of which all that did not change come from the bytes on disk."""
         position = offset = 0
-        for start, end, text in splices:
-            kept = self.utf8[position:start].decode()
-            size = len(kept.encode(self.codec))
-            texts += kept, text
-            chunks += self.data[offset : offset + size], text.encode(self.codec)
-            position, offset = end, offset + size + len(self.utf8[start:end].decode().encode(self.codec))
-        copied = b"".join(chunks) + self.data[offset:]
-        wanted = "".join(texts) + self.utf8[position:].decode()
-        # Offsets do not carry over to a codec with shift states, such as ISO-2022-JP.
-        return copied if copied.decode(self.codec, "replace") == wanted else wanted.encode(self.codec)
+        for start, end, new in splices:
+            kept, old = self.utf8[position:start].decode(), self.utf8[start:end].decode()
+            steps = [(kept, kept)] + [(old[a:b], new[c:d]) for _, a, b, c, d in align(old, new).as_list()]
+            for before, after in steps:
+                size = len(before.encode(self.codec))
+                yield self.data[offset : offset + size] if before == after else after.encode(self.codec)
+                offset += size
+            position = end
+        yield self.data[offset:]
+
+
+def _splice(utf8: bytes, splices: Iterable[Splice]) -> Iterator[bytes]:
+    position = 0
+    for start, end, text in splices:
+        yield utf8[position:start] + text.encode()
+        position = end
+    yield utf8[position:]
 
 
 def load_xml(path: Path, roots: tuple[str, ...], wanted: str) -> XmlFile:
@@ -169,7 +180,7 @@ def load_xml(path: Path, roots: tuple[str, ...], wanted: str) -> XmlFile:
         if re.match(pattern, data[:4096]):
             raise ApeError(f"{path}: {what}. Give {wanted}, as your CAT tool exports it.")
     codec, utf8 = _as_utf8(path, data)
-    declared = {(own.decode(), uri.decode()) for own, uri in _DECLARED_PREFIX.findall(utf8)}
+    declared = {(own.decode(), uri.decode(errors="replace")) for own, uri in _DECLARED_PREFIX.findall(utf8)}
     prefixes = {
         f"{own}:": usual
         for own, uri in sorted(declared)

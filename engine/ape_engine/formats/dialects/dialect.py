@@ -38,6 +38,7 @@ class Slot:
     alone: bool = True  # the only segment of its unit
     candidate: Element | None = None
     matches: Sequence[Element] = ()  # the targets of the unit's TM matches
+    record: Element | None = None  # what an extension keeps about the segment, apart from its text
 
     def offer(self, target: Element, is_mt: bool) -> None:
         """Takes one of the unit's alternative translations. The first from MT is the candidate."""

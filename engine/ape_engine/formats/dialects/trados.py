@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from xml.etree.ElementTree import Element
 
 from ape_engine.formats.dialects import xliff1
-from ape_engine.formats.dialects.dialect import AUTHOR, Note, Slot
+from ape_engine.formats.dialects.dialect import AUTHOR, OPEN_STATUSES, Note, Scope, Slot
 from ape_engine.formats.patch import Patch
 from ape_engine.formats.xml_file import Splice, XmlFile
 from ape_engine.text.segment import Status
@@ -20,8 +20,24 @@ _ORIGINS: dict[str | None, Status] = {
 _CONFIRMED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
 
 
+def slots(unit: Element, scope: Scope) -> list[Slot]:
+    found = xliff1.slots(unit, scope)
+    definitions = {each.get("id"): each for each in unit.iter("sdl:seg")}
+    for slot in found:
+        # A split segment is "5_x0020_a" in its <mrk>, and "5 a" in its definition.
+        slot.record = definitions.get(slot.id, definitions.get(slot.id.replace("_x0020_", " ")))
+        if slot.source.tag == "source":  # read in one piece, so the most protected segment speaks for all
+            slot.record = min(definitions.values(), key=_openness, default=None)
+    return found
+
+
+def _openness(definition: Element) -> tuple[bool, bool]:
+    own = _own_status(definition)
+    return own is not Status.LOCKED, own in OPEN_STATUSES
+
+
 def status(slot: Slot) -> Status:
-    definition = _definition(slot)
+    definition = slot.record
     return xliff1.vendor_status(slot, Status.UNMARKED if definition is None else _own_status(definition))
 
 
@@ -43,13 +59,8 @@ def _began_as_match(definition: Element) -> bool:
     return _ORIGINS.get(latest) is Status.TM_MATCH
 
 
-def _definition(slot: Slot) -> Element | None:
-    name = slot.id.replace("_x0020_", " ")  # a split segment is "5 a" here and "5_x0020_a" in its <mrk>
-    return next((each for each in slot.unit.iter("sdl:seg") if each.get("id") in (name, slot.id)), None)
-
-
 def mark_draft(patch: Patch, slot: Slot, needs_origin: bool) -> None:
-    definition = _definition(slot)
+    definition = slot.record
     if definition is None:
         xliff1.mark_draft(patch, slot, needs_origin)
         return
@@ -97,5 +108,7 @@ def edit_head(xml: XmlFile, target_lang: str, notes: list[Note]) -> list[Splice]
 
 
 # The XLIFF that Studio exports for other tools has its statuses, and the standard's notes.
-TRADOS_EXPORT = replace(xliff1.XLIFF_1, status=status, mark_draft=mark_draft, states_per_unit=False)
+TRADOS_EXPORT = replace(
+    xliff1.XLIFF_1, slots=slots, status=status, mark_draft=mark_draft, states_per_unit=False
+)
 TRADOS = replace(TRADOS_EXPORT, add_notes=add_notes, edit_head=edit_head)

@@ -1,6 +1,7 @@
 """XLIFF 1.0 to 1.2, which XTM, MateCat, Angular and Xcode write as the standard has it."""
 
 import re
+from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from ape_engine.formats.dialects.dialect import (
@@ -32,16 +33,18 @@ _STATES: dict[str | None, Status] = {
     "x-locked": Status.LOCKED,
 }
 _SAYS_MT = re.compile(r"(?i:(?<![a-z])n?mt(?![a-z])|machine|deepl|google.?trans)|[a-z]MT\b")
-_INHERITED = frozenset({"translate", "maxwidth"})
 
 
 def enter(scope: Scope, element: Element) -> Scope:
     get = element.get
     if element.tag == "file":
         languages = get("source-language", "").strip(), get("target-language", "").strip()
-        return Scope(get("original", ""), *languages)
-    if _INHERITED.isdisjoint(element.keys()):
-        return scope
+        scope = Scope(get("original", ""), *languages)
+    return _inherit(scope, element) if get("translate") or get("maxwidth") else scope
+
+
+def _inherit(scope: Scope, element: Element) -> Scope:
+    get = element.get
     limit = whole_number(get("maxwidth")) if get("size-unit") == "char" else 0
     locked = get("translate") == "no" if get("translate") else scope.locked
     return Scope(scope.document, scope.source_lang, scope.target_lang, locked, limit or scope.max_length)
@@ -51,7 +54,8 @@ def slots(unit: Element, scope: Scope) -> list[Slot]:
     source, target = unit.find("source"), unit.find("target")
     if source is None:
         return []
-    scope = enter(scope, unit)
+    if unit.get("translate") or unit.get("maxwidth"):
+        scope = _inherit(scope, unit)
     if not (scope.source_lang and scope.target_lang):
         scope = scope._replace(
             source_lang=scope.source_lang or source.get("xml:lang", ""),
@@ -67,13 +71,18 @@ def slots(unit: Element, scope: Scope) -> list[Slot]:
 
 
 def status(slot: Slot) -> Status:
-    if slot.scope.locked:
+    get = (slot.unit if slot.holder is None else slot.holder).get
+    return _status(slot.scope.locked, slot.unit.get("approved"), get("state"), get("state-qualifier"))
+
+
+@lru_cache(maxsize=256)
+def _status(locked: bool, approved: str | None, state_name: str | None, qualifier: str | None) -> Status:
+    origin, state = _QUALIFIERS.get(qualifier), _STATES.get(state_name)
+    if locked or Status.LOCKED in (origin, state):
         return Status.LOCKED
-    target = slot.unit if slot.holder is None else slot.holder
-    origin, state = _QUALIFIERS.get(target.get("state-qualifier")), _STATES.get(target.get("state"))
-    if origin is Status.LOCKED or origin is Status.REJECTED:
+    if origin is Status.REJECTED:
         return origin
-    if state is Status.CONFIRMED or (state is None and slot.unit.get("approved") == "yes"):
+    if state is Status.CONFIRMED or (state is None and approved == "yes"):
         return Status.CONFIRMED_TM if origin is Status.TM_MATCH else Status.CONFIRMED
     return state or origin or Status.UNMARKED
 
@@ -142,11 +151,12 @@ def _segmented(whole: Slot) -> list[Slot]:
     if segmented is None:
         return []
     sources, targets = _segment_marks(segmented), {} if target is None else _segment_marks(target)
-    if target is not None and not targets and (len(target) or (target.text or "").strip()):
-        whole.id = next(iter(sources), "")
-        return []  # translated in one piece
     if len(sources) == len(targets) and sources.keys().isdisjoint(targets):
         targets = dict(zip(sources, targets.values(), strict=True))
+    in_one_piece = target is not None and not targets and (len(target) or (target.text or "").strip())
+    lacks_ids = any(mark.get("mid") != name for name, mark in sources.items())
+    if in_one_piece or targets.keys() - sources.keys() or (lacks_ids and 0 < len(targets) < len(sources)):
+        return []  # the target's segments cannot be told apart, so the unit is one
     alone = len(sources) == 1
     return [
         Slot(whole.unit, whole.scope, source, targets.get(name), target, name, alone)

@@ -51,10 +51,12 @@ def slots(unit: Element, scope: Scope) -> list[Slot]:
     ]
     if len(unit) > 1:
         _lock_protected_spans(unit, found)
-        for matches in unit:
-            if matches.tag in ("mtc:matches", "matches"):
-                for match in matches:
-                    _offer(match, found)
+        for module in unit:
+            if module.tag in ("mtc:matches", "matches"):
+                _offer(module, found)
+            elif module.tag in ("ctr:changeTrack", "changeTrack"):
+                for slot in found:
+                    slot.record = module
     return found
 
 
@@ -63,13 +65,13 @@ def status(slot: Slot) -> Status:
     origin = Status.UNMARKED
     if substate := slot.holder.get("subState"):
         origin = next((meant for words, meant in _SUBSTATES if words.search(substate)), origin)
-    if slot.scope.locked:
+    if slot.scope.locked or slot.holder.get("translate") == "no":
         return Status.LOCKED
     if origin is Status.LOCKED or origin is Status.REJECTED:
         return origin
     if slot.holder.get("state") in ("reviewed", "final"):
         return Status.CONFIRMED_TM if origin is Status.TM_MATCH else Status.CONFIRMED
-    if slot.holder.get("subState") != _OUR_SUBSTATE and _has_revisions(slot.unit):
+    if slot.holder.get("subState") != _OUR_SUBSTATE and slot.record is not None:
         return Status.TRACKED
     return origin
 
@@ -111,10 +113,6 @@ def edit_head(xml: XmlFile, target_lang: str, notes: list[Note]) -> list[Splice]
     return [Splice(end, end, f' trgLang="{target_lang.replace("_", "-")}"')]
 
 
-def _has_revisions(unit: Element) -> bool:
-    return len(unit) > 1 and any(each.tag in ("ctr:changeTrack", "changeTrack") for each in unit)
-
-
 def _lock_protected_spans(unit: Element, found: list[Slot]) -> None:
     """Locks the segments that begin inside an `<sm translate="no">` of an earlier one."""
     if not any(mark.get("translate") == "no" for mark in unit.iter("sm")):
@@ -131,13 +129,11 @@ def _lock_protected_spans(unit: Element, found: list[Slot]) -> None:
                 unclosed.discard(mark.get("startRef"))
 
 
-def _offer(match: Element, found: list[Slot]) -> None:
-    target = match.find("target")
-    if target is None or match.get("reference") == "yes":
-        return
-    name = re.split("[#/=]", match.get("ref", ""))[-1]
-    for slot in found:
-        if name in _names_of_whole(slot):
+def _offer(matches: Element, found: list[Slot]) -> None:
+    by_name = {name: slot for slot in found for name in _names_of_whole(slot)}
+    for match in matches:
+        slot, target = by_name.get(re.split("[#/=]", match.get("ref", ""))[-1]), match.find("target")
+        if slot is not None and target is not None and match.get("reference") != "yes":
             slot.offer(target, match.get("type") == "mt")
 
 

@@ -17,7 +17,7 @@ class Role(Enum):
     FORBIDDEN = "forbidden deprecated prohibited banned avoid verboten interdit prohibido"
     STATUS = "status state statut estado"
     NOTE = "note notes comment comments definition description remark remarks kommentar hinweis commentaire"
-    TARGET = "target tgt trg translation translated ziel zielsprache übersetzung cible traduction destino traducción"
+    TARGET = "target tgt trg translation ziel zielsprache übersetzung cible traduction destino traducción"
     SOURCE = "source src original quelle ausgangssprache quellsprache origen"
     TERM = "term terms text begriff terme término language lang preferred approved word phrase"
 
@@ -30,13 +30,13 @@ class Heading(NamedTuple):
 _NAMING_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru", "ja", "zh", "ko")
 _VARIETIES = {"uk": "GB", "usa": "US", "simplified": "Hans", "traditional": "Hant", "prc": "CN"}
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_](?:[a-z]{2}|\d{3}))?", re.IGNORECASE)
-_WORD = re.compile(r"[^\s()\[\]:,/_.*-]+")
+_WORD = re.compile(r"[^\s()\[\]:,/_.*?!-]+")
 _ROLE_WORDS = frozenset(word for role in Role for word in role.value.split())
 
 
 def heading_of(cell: str, languages: tuple[str, ...]) -> Heading:
     """`languages` are the ones asked for. Each may also be named in either of them."""
-    if says_forbidden(cell):
+    if says_forbidden(cell.rstrip("?!:")):
         return Heading(Role.FORBIDDEN)
     words = _WORD.findall(cell.casefold())
     role = next((role for role in Role if not set(role.value.split()).isdisjoint(words)), None)

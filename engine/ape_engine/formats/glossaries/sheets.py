@@ -60,8 +60,8 @@ def read_delimited(path: Path, languages: tuple[str, ...]) -> Sheet:
     if path.suffix.lower() in OMEGAT_SUFFIXES:
         lines = ["\n" if re.match("#(?!\t)", line) else line for line in lines]
     separator = max(_SEPARATORS, key=lambda each: sum(each in _unquoted(line) for line in lines))
-    quoting = csv.QUOTE_NONE if separator == "\t" and not _quoted_as_excel(text) else csv.QUOTE_MINIMAL
-    reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    quote = None if separator == "\t" and not _quoted_as_excel(text) else '"'
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
     try:
         return [[cell.strip() for cell in row] for row in reader]
     except csv.Error as error:
