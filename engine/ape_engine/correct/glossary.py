@@ -135,9 +135,12 @@ def _misuses(concept: _Concept, target: str) -> Iterator[tuple[Hit[_Reading], Te
 def _corrections(concept: _Concept, source: str, mt: str) -> Iterator[Edit]:
     """Nothing where the term is inflected, or where the MT has more candidates than the source has terms."""
     crowded = len(concept.uses) > len(concept.hits)
-    if not concept.allowed or crowded or any(hit.inflected for hit in concept.hits):
+    if not (concept.allowed and concept.uses) or crowded or any(hit.inflected for hit in concept.hits):
         return
     name, required = concept.terms[0].source, concept.allowed[0]
+    needs_translating = _needs_translating(concept, source)
+    # A term that the MT copied together with a neighbour is part of a quotation.
+    context = {word for place in concept.hits for word in _neighbours(source, *place.span)}
     for hit, term in _misuses(concept, mt):
         text = mt[hit.start : hit.end]
         contested = any(owner is not concept for owner, _ in hit.values)
@@ -145,7 +148,7 @@ def _corrections(concept: _Concept, source: str, mt: str) -> Iterator[Edit]:
             continue
         if term:
             reason = f"The glossary forbids “{term.target}” for “{name}” and requires “{required}”."
-        elif _is_left_untranslated(concept, hit, source, mt):
+        elif needs_translating and context.isdisjoint(_neighbours(mt, *hit.span)):
             reason = f"The MT left “{name}” untranslated, and the glossary requires “{required}”."
         else:
             continue
@@ -170,20 +173,14 @@ def _is_whole_word(text: str, hit: Hit[_Reading]) -> bool:
     return not (glued or _JOINED_BEFORE.match(before) or _JOINED_AFTER.match(after))
 
 
-def _is_left_untranslated(concept: _Concept, hit: Hit[_Reading], source: str, mt: str) -> bool:
-    """False for a name or a longer quotation of the source, such as `Adobe Bridge`."""
+def _needs_translating(concept: _Concept, source: str) -> bool:
+    """False where the term may stay as it is in the MT, as the name `Adobe Bridge` does."""
     name = concept.terms[0].source
     distinctive = len(name) >= _SHORTEST_COPY or _is_acronym(name) or UNSPACED_LETTER.match(name)
-    if not distinctive or concept.is_obeyed:
-        return False
-    neighbours = _neighbours(mt, hit.start, hit.end)
-    for place in concept.hits:
-        is_name = (
-            name.islower() and source[place.start].isupper() and not _starts_sentence(source, place.start)
-        )
-        if is_name or neighbours & _neighbours(source, place.start, place.end):
-            return False
-    return True
+    is_name = name.islower() and any(
+        source[place.start].isupper() and not _starts_sentence(source, place.start) for place in concept.hits
+    )
+    return bool(distinctive) and not is_name and not concept.is_obeyed
 
 
 def _neighbours(text: str, start: int, end: int) -> set[tuple[int, str]]:
