@@ -36,6 +36,8 @@ def both(build, markup, **options):
         both(standard, '<x id="START_LINK_1"/>a<x id="CLOSE_LINK"/> b <x id="INTERPOLATION"/>'),
         both(standard, '<g id="1">a</g> b <mrk mtype="protected">ACME <x id="2"/></mrk>'),
         both(standard, f'<g id="1">a</g> b {code(Kind.OPEN, 7)}'),
+        both(standard, '<g id="1">a</g> b &#x10D007;'),
+        both(standard, '<g id="1">a</g> b &#1101831;'),
         both(second, '<pc id="1">a</pc> b <ph id="2"/>'),
         both(second, '<sc id="1"/>a<ec startRef="1"/> b <sc id="2"/>'),
         both(second, '<pc id="1">a</pc> b <sm id="m" translate="no"/>ACME<em startRef="m"/>'),

@@ -42,6 +42,12 @@ def test_uneven_files_are_named_with_their_counts(tmp_path):
         read_aligned(tmp_path / "a.src", tmp_path / "a.mt")
 
 
+def test_blank_lines_at_the_end_of_one_file_do_not_make_it_uneven(tmp_path):
+    write_lines(tmp_path / "a.src", ["1", "2", "", " "])
+    write_lines(tmp_path / "a.mt", ["3", ""])
+    assert read_aligned(tmp_path / "a.src", tmp_path / "a.mt") == [("1", "3"), ("2", "")]
+
+
 def test_triplets_stay_aligned_whatever_their_texts_hold(tmp_path):
     stem = tmp_path / "job.v1.en-de"
     write_triplets(stem, [Triplet("a\r\nb", "c\rd\n", neutral("[1e1]")), Triplet("f", "", "g")])

@@ -22,13 +22,15 @@ def read_lines(path: Path) -> list[str]:
 
 
 def read_aligned(*paths: Path) -> list[tuple[str, ...]]:
+    """The files' lines side by side. Blank lines that only some of them end with are dropped."""
     columns = [read_lines(path) for path in paths]
-    if len({len(lines) for lines in columns}) > 1:
+    shortest = min(map(len, columns), default=0)
+    if any(line.strip() for lines in columns for line in lines[shortest:]):
         counts = ", ".join(f"{path} has {len(lines)}" for path, lines in zip(paths, columns, strict=True))
         raise ApeError(
             f"The files differ in their number of lines: {counts}.\nGive each one line per segment."
         )
-    return list(zip(*columns, strict=True))
+    return list(zip(*columns, strict=False))
 
 
 def read_triplets(stem: Path) -> list[Triplet]:

@@ -1,5 +1,6 @@
 """Reads the texts of a segment's elements, and settles whose its target is."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -7,9 +8,11 @@ from itertools import count
 from ape_engine.formats.dialects.dialect import OPEN_STATUSES, Dialect, Scope, Slot
 from ape_engine.formats.inline import InlineReader
 from ape_engine.formats.xml_file import XmlFile
-from ape_engine.text.codes import CODE
+from ape_engine.text.codes import CODE, CODE_RANGE
 from ape_engine.text.segment import Segment, Status
 
+_NOTHING = re.compile(r"\A(?!)")
+_has_text = re.compile(rf"[^\s{CODE_RANGE}]").search
 _CONFIRMED = (Status.CONFIRMED, Status.CONFIRMED_TM)
 _MT, _UNMARKED, _LOCKED = Status.MT, Status.UNMARKED, Status.LOCKED
 
@@ -24,34 +27,52 @@ class Contents:
 
 
 def read_segments(xml: XmlFile, dialect: Dialect, source_lang: str, target_lang: str) -> Contents:
-    contents = Contents()
-    segments, addresses, has_code = contents.segments, contents.addresses, dialect.typed_codes.search
-    names = _UnitNames()
+    if dialect.typed_codes is CODE and not _reaches_last_plane(xml):
+        dialect = replace(dialect, typed_codes=_NOTHING)
+    contents, names = Contents(), _UnitNames()
+    segments = contents.segments
     for ordinal, (unit, inherited) in enumerate(xml.walk(dialect.unit_tag, Scope(), dialect.enter)):
         first = len(segments)
         for position, slot in enumerate(dialect.slots(unit, inherited)):
-            status, element, candidate = dialect.status(slot), slot.target, None
-            source, target = slot.source.text or "", "" if element is None else element.text or ""
-            has_children = len(slot.source) or (element is not None and len(element))
-            if has_children or slot.candidate is not None or slot.matches or has_code(source + target):
-                reader = InlineReader(dialect)
-                source, target, candidate, status = _read_marked_up(slot, status, reader)
-                if status is _LOCKED and not (visible_text(source + target).strip() or reader.locked):
-                    continue  # document structure, which no CAT tool shows
-                if reader.annotated:
-                    contents.annotated.add(len(segments))
-            if not target or target.isspace() or target == source:
-                status, candidate = _settle_unfilled(slot, status, target, candidate, dialect)
-            document, own_source_lang, own_target_lang, _, limit = slot.scope
-            from_lang, to_lang = own_source_lang or source_lang, own_target_lang or target_lang
+            source, target, candidate, status, annotated = _read_slot(slot, dialect)
+            if status is _LOCKED and not annotated and not _has_text(source + target):
+                continue  # document structure, which no CAT tool shows
+            if annotated:
+                contents.annotated.add(len(segments))
+            document, from_lang, to_lang, _, limit = slot.scope
+            from_lang, to_lang = from_lang or source_lang, to_lang or target_lang
             name = names.unique(slot, ordinal)
             segments.append(
                 Segment(document, name, source, target, from_lang, to_lang, status, candidate, limit)
             )
-            addresses.append((ordinal, position, inherited))
+            contents.addresses.append((ordinal, position, inherited))
         if len(segments) > first + 1 and segments[first].max_length:
             segments[first:] = _share_limit(segments[first:])
     return contents
+
+
+def _reaches_last_plane(xml: XmlFile) -> bool:
+    """One look at the bytes spares looking for characters of the code range in every text."""
+    return b"\xf4" in xml.utf8 or bool(re.search(rb"&#(?:x0*10\w{4}|0*11\d{5});", xml.utf8))
+
+
+def _read_slot(slot: Slot, dialect: Dialect) -> tuple[str, str, str | None, Status, bool]:
+    """The source, target, candidate and status, and whether annotations or protection mark the text."""
+    status, element, candidate, annotated = dialect.status(slot), slot.target, None, False
+    source, target = slot.source.text or "", "" if element is None else element.text or ""
+    has_children = len(slot.source) or (element is not None and len(element))
+    if (
+        has_children
+        or slot.candidate is not None
+        or slot.matches
+        or dialect.typed_codes.search(source + target)
+    ):
+        reader = InlineReader(dialect)
+        source, target, candidate, status = _read_marked_up(slot, status, reader)
+        annotated = reader.annotated or reader.locked
+    if not target or target.isspace() or target == source:
+        status, candidate = _settle_unfilled(slot, status, target, candidate, dialect)
+    return source, target, candidate, status, annotated
 
 
 def visible_text(text: str) -> str:
@@ -66,8 +87,8 @@ def _read_marked_up(slot: Slot, status: Status, reader: InlineReader) -> tuple[s
     elif reader.tracked and status not in (_LOCKED, Status.REJECTED, *_CONFIRMED):
         status = Status.TRACKED
     candidate = None if slot.candidate is None else reader.text(slot.candidate)
-    if status in OPEN_STATUSES and target != source and not visible_text(target).strip():
-        status = Status.EMPTY if visible_text(source).strip() else status
+    if status in OPEN_STATUSES and not _has_text(target) and _has_text(source):
+        status = Status.EMPTY
     elif status is _UNMARKED and target == candidate:
         status = _MT
     elif (

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ape_engine.errors import ApeError
 from ape_engine.text.segment import Term
@@ -39,7 +40,11 @@ def terms_of(sources: Sequence[Wording], targets: Sequence[Wording]) -> Iterator
     for source in sources or [Wording("")]:
         for target in ranked:
             if source.text or target.forbidden:
-                yield Term(source.text, target.text, target.forbidden, target.note or source.note)
+                composed = (
+                    normalize("NFC", source.text),
+                    normalize("NFC", target.text),
+                )  # as MT spells accents
+                yield Term(*composed, target.forbidden, target.note or source.note)
 
 
 def lacks_pair(path: Path, present: Sequence[str], source_lang: str, target_lang: str) -> ApeError:

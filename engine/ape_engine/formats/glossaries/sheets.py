@@ -74,7 +74,7 @@ def _unquoted(line: str) -> str:
 
 def _quoted_as_excel(text: str) -> bool:
     """In OmegaT's format a quotation mark is part of the term, and need not close."""
-    return '"' not in re.sub(r'(?m)(?:^|(?<=\t))"(?:[^"\t]|"")*+"(?=[\t\r\n]|$)', "", text)
+    return '"' not in re.sub(r'(?m)(?:^|(?<=\t))"(?:[^"]|"")*+"(?=[\t\r\n]|$)', "", text)
 
 
 def _cell(value: object) -> str:

@@ -85,6 +85,8 @@ def _headings(row: list[str], languages: tuple[str, ...]) -> list[Heading]:
         is_wanted = index != first and any(tags_match(cell, each) for each in languages)
         if has_others and cell.lower().rstrip(".") in ("id", "no", "nr") and not is_wanted:
             headings[index] = Heading()  # a row number, not Indonesian, Norwegian or Ndebele
+        elif "lang" in cell.lower() and not headings[index].language and headings.count(headings[index]) > 1:
+            headings[index] = Heading()  # "Source language" beside "Source" holds tags, not terms
     return headings
 
 
@@ -132,8 +134,12 @@ def _columns(headings: list[Heading], source_lang: str, target_lang: str) -> Col
 
 
 def _without_margin(sheet: Sheet) -> Sheet:
-    margin = min(next(index for index, cell in enumerate(row) if cell) for row in sheet if any(row))
-    return [row[margin:] for row in sheet]
+    """Drops empty columns on the left, and one of row numbers."""
+    rows = [row for row in sheet if any(row)]
+    margin = min(next(index for index, cell in enumerate(row) if cell) for row in rows)
+    if all(row[margin].isdecimal() and len(row) > margin + 2 for row in rows):
+        margin += 1
+    return [row[margin:] for row in rows]
 
 
 def _ranked(rows: Sheet, columns: Columns) -> Sheet:
