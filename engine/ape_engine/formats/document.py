@@ -1,6 +1,8 @@
 """A bilingual file, XLIFF in any dialect or TMX: read as segments, and written back by splicing."""
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -37,8 +39,7 @@ class Document:
         self.segments: list[Segment] = contents.segments
         self._xml = xml
         self._dialect = dialect
-        self._addresses = contents.addresses
-        self._annotated = contents.annotated
+        self._contents = contents
 
     def accepts(self, index: int, text: str) -> bool:
         """Whether `text` can be that segment's target, with its codes intact and within its limit."""
@@ -48,10 +49,13 @@ class Document:
         limit = segment.max_length
         if limit is not None and len(visible_text(segment.target)) <= limit < len(visible_text(text)):
             return False
-        if index not in self._annotated and CODE.findall(text) == CODE.findall(segment.target):
+        if index not in self._contents.annotated and CODE.findall(text) == CODE.findall(segment.target):
             return True
         patch, slots = self._open(index, self._unit_markup(index))
-        return spell_target(patch, slots[self._addresses[index][1]], segment, text, self._dialect) is not None
+        return (
+            spell_target(patch, slots[self._contents.positions[index]], segment, text, self._dialect)
+            is not None
+        )
 
     def write(self, path: Path, changes: Mapping[int, Change]) -> None:
         """Saves the file with `changes`, by segment index, as drafts. Each text must keep its codes."""
@@ -60,7 +64,7 @@ class Document:
             write_atomically(path, [self._xml.data])
             return
         splices, notes = [], list[Note]()
-        for ordinal, indexes in groupby(changed, key=lambda index: self._addresses[index][0]):
+        for ordinal, indexes in groupby(changed, key=self._contents.ordinals.__getitem__):
             markup = self._edit_unit({index: changes[index] for index in indexes}, notes)
             start, end = self._unit_spans[ordinal]
             splices.append(Splice(start, end, markup))
@@ -72,16 +76,16 @@ class Document:
         return list(self._xml.spans(self._dialect.unit_tag))
 
     def _unit_markup(self, index: int) -> str:
-        start, end = self._unit_spans[self._addresses[index][0]]
+        start, end = self._unit_spans[self._contents.ordinals[index]]
         return self._xml.utf8[start:end].decode()
 
     def _open(self, index: int, markup: str) -> tuple[Patch, list[Slot]]:
         patch = Patch(self._xml, markup)
-        return patch, self._dialect.slots(patch.root, self._addresses[index][2])
+        return patch, self._dialect.slots(patch.root, self._contents.scopes[index])
 
     def _edit_unit(self, changes: dict[int, Change], all_notes: list[Note]) -> str:
         """Adds missing targets, then the texts, then the notes, each step on the result of the last."""
-        first, positions = next(iter(changes)), {index: self._addresses[index][1] for index in changes}
+        first, positions = next(iter(changes)), {index: self._contents.positions[index] for index in changes}
         patch, slots = self._open(first, self._unit_markup(first))
         if missing := [slots[position] for position in positions.values() if slots[position].target is None]:
             self._dialect.add_targets(patch, missing)
@@ -117,12 +121,25 @@ def read_document(path: Path, source_lang: str | None = None, target_lang: str |
     languages = source_lang or "", target_lang or ""
     dialect = dialect_of(xml, *languages)
     try:
-        contents = read_segments(xml, dialect, *languages)
+        with _collector_paused():
+            contents = read_segments(xml, dialect, *languages)
     except NestingError:
         raise too_deep(path) from None
     if xml.root.tag == "tmx" and not contents.segments:
         check_pair(xml, *languages)
     return Document(xml, dialect, contents)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes no reference cycles, and searching its segments for some takes a sixth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _note_key(segment: Segment) -> str:

@@ -42,7 +42,8 @@ class Markup:
     native: str = ""  # the original format's own code, where the file gives it
     link: object = None  # the same in both halves of a pair
     last: Element | None = None  # where a span of several elements ends
-    partner: "Markup | None" = None
+    paired: bool = False  # its other half is in the same text
+    opener: "Markup | None" = None
     text: str = ""  # what stands for it in the segment
 
 
@@ -153,18 +154,17 @@ class InlineReader:
         _pair_halves(codes)
         known = self._known
         if known and not _copy_numbers(codes, known):
-            _recognise([each for each in codes if each.role is not _CLOSE or not each.partner], known)
+            _recognise([each for each in codes if not each.opener], known)
         for each in codes:
             if each.text:
                 continue
-            partner = each.partner
-            if each.role is _CLOSE and partner and partner.text in self._closers:
-                each.text = self._closers[partner.text]
+            if each.opener and each.opener.text in self._closers:
+                each.text = self._closers[each.opener.text]
             else:
                 self._count += 1
                 self.locked |= self._count > MAX_CODES
                 opener, closer, alone = _characters(min(self._count, MAX_CODES))
-                each.text = opener if each.role is _OPEN and partner else alone
+                each.text = opener if each.role is _OPEN and each.paired else alone
                 self._closers[opener] = closer
             known.append(each)
 
@@ -225,8 +225,8 @@ def _pair_halves(codes: list[Markup]) -> None:
         if each.role == _OPEN:
             unclosed.setdefault(each.link, []).append(each)
         elif each.role == _CLOSE and (openers := unclosed.get(each.link)):
-            opener = each.partner = openers.pop()
-            opener.partner, each.id = each, opener.id
+            opener = each.opener = openers.pop()
+            opener.paired, each.paired, each.id = True, True, opener.id
 
 
 def _recognise(codes: list[Markup], known: list[Markup]) -> None:
@@ -246,7 +246,7 @@ def _recognise(codes: list[Markup], known: list[Markup]) -> None:
                 if (text := texts.popleft()) not in taken:
                     each.text = text
                     taken.add(text)
-                    if each.partner:
+                    if each.paired:
                         taken.add(code(_CLOSE, number_of(text)))
         codes = [each for each in codes if not each.text]
         if not codes:

@@ -22,7 +22,10 @@ class Contents:
     """A file's segments, and how to find each again when it is to be written."""
 
     segments: list[Segment] = field(default_factory=list)
-    addresses: list[tuple[int, int, Scope]] = field(default_factory=list)  # the nth unit, its nth slot
+    # Parallel to `segments`, which takes less memory than a tuple for each.
+    ordinals: list[int] = field(default_factory=list)  # of its unit in the file
+    positions: list[int] = field(default_factory=list)  # of its slot in the unit
+    scopes: list[Scope] = field(default_factory=list)  # that its unit inherits
     annotated: set[int] = field(default_factory=set)
 
 
@@ -45,7 +48,9 @@ def read_segments(xml: XmlFile, dialect: Dialect, source_lang: str, target_lang:
             segments.append(
                 Segment(document, name, source, target, from_lang, to_lang, status, candidate, limit)
             )
-            contents.addresses.append((ordinal, position, inherited))
+            contents.ordinals.append(ordinal)
+            contents.positions.append(position)
+            contents.scopes.append(inherited)
         if len(segments) > first + 1 and segments[first].max_length:
             segments[first:] = _share_limit(segments[first:])
     return contents

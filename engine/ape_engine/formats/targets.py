@@ -74,7 +74,7 @@ def _is_pinned(code: Markup) -> bool:
     """The file forbids moving it, or its other half is in another segment."""
     if code.element is not None and code.element.get("canReorder", "yes") != "yes":
         return True
-    return code.role != Kind.ALONE and code.partner is None
+    return code.role != Kind.ALONE and not code.paired
 
 
 def _nests(codes: list[str]) -> bool:
