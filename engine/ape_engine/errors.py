@@ -3,3 +3,7 @@
 
 class ApeError(Exception):
     """Input that we refuse. The message names the file, the place, the cause and the way out."""
+
+
+class UsageError(ApeError):
+    """A choice that the user has to make before we can go on."""

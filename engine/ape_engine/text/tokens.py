@@ -1,0 +1,77 @@
+"""Cuts a text into words and the gaps between them, losing nothing: joined again, they are the text."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+
+import regex
+
+from ape_engine.text.addresses import address_spans
+from ape_engine.text.placeholders import placeholder_spans
+
+# Scripts written without spaces go by character, so that no language needs a word segmenter.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}_\u200c\u200d]--[{_UNSPACED}]]"
+_WORD = regex.compile(rf"(\d+(?!{_LETTER})|{_LETTER}+|\S\p{{M}}*)", regex.V1)
+UNSPACED = regex.compile(f"[{_UNSPACED}]")
+
+_FILE_NAME = re.compile(r"(?<![\w.-])[\w-]{2,}+(?:\.[\w-]++)*?\.[a-z]{2,4}\b", re.ASCII)
+_EXTENSION = re.compile(r"\.[a-z]{2}")
+
+
+class Tokens:
+    """`gaps[i]` is the white space before `words[i]`, and one more gap ends the text.
+
+    `fixed` holds the positions of the words that no learned edit may touch: placeholders, addresses
+    and file names.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.fixed: set[int] = set()
+        parts: list[str] = []
+        position = 0
+        for start, end in _fixed_spans(text):
+            parts += _WORD.split(text[position:start])
+            self.fixed.add(len(parts) // 2)
+            parts.append(text[start:end])
+            position = end
+        parts += _WORD.split(text[position:])
+        self._parts = parts
+        self.gaps = parts[::2]
+        self.words = parts[1::2]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return list(accumulate(map(len, self._parts), initial=0))
+
+    def start(self, position: int) -> int:
+        """Where the word at `position` starts. Past the last word, that is the end of the text."""
+        return self._offsets[2 * position + 1]
+
+    def gap_start(self, position: int) -> int:
+        return self._offsets[2 * position]
+
+    def between(self, first: int, stop: int) -> str:
+        """The words from `first` up to `stop` with their inner gaps."""
+        return "".join(self._parts[2 * first + 1 : 2 * stop])
+
+
+def is_word(word: str) -> bool:
+    """False for punctuation and symbols."""
+    return word[0].isalnum() or len(word) > 2
+
+
+def _fixed_spans(text: str) -> Iterator[tuple[int, int]]:
+    spans = placeholder_spans(text) + address_spans(text)
+    if _EXTENSION.search(text):
+        spans += (found.span() for found in _FILE_NAME.finditer(text))
+    reached = 0
+    for start, end in sorted(spans):
+        if end > reached:
+            yield max(start, reached), end
+            reached = end
