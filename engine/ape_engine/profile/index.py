@@ -1,0 +1,123 @@
+"""The edit memory's tables: values under integer keys, on disk, behind a cache.
+
+Everything here derives from the log, so an index of another `VERSION` is rebuilt, never migrated.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgpack
+
+from ape_engine.profile.database import Database
+
+VERSION = 1
+_CACHED = 200_000  # rows of a table
+_TABLES = ("windows", "grams", "terms", "segments", "twins", "entries", "state")
+_unpack = partial(msgpack.unpackb, use_list=False)
+
+
+class State(IntEnum):
+    """The rows of the `state` table."""
+
+    TOTALS = 0
+    POSITION = 1  # how much of the log is indexed
+    CALIBRATION = 2
+
+
+class Table(dict[int, Any]):
+    """Reads as a dict of tuples in which a missing row is None. `load` fetches many rows in one query."""
+
+    def __init__(self, database: Database, name: str) -> None:
+        self._database, self._name = database, name
+        self._changed: set[int] = set()
+
+    def __missing__(self, key: int) -> Any:
+        self.load((key,))
+        return self[key]
+
+    def load(self, keys: Iterable[int]) -> None:
+        if missing := {key: None for key in keys if key not in self}:
+            query = f"SELECT key, value FROM {self._name} WHERE key IN ({{}})"
+            rows = [(key, _unpack(value)) for key, value in self._database.select_in(query, missing)]
+            self.update(missing)
+            self.update(rows)
+
+    def put(self, key: int, value: Any) -> None:
+        """Stores a row, or with None deletes it, when the transaction ends."""
+        self[key] = value
+        self._changed.add(key)
+
+    def rows(self) -> Iterator[tuple[int, Any]]:
+        for key, value in self._database.execute(f"SELECT key, value FROM {self._name}"):
+            yield key, _unpack(value)
+
+    def flush(self) -> None:
+        keys, pack = sorted(self._changed), msgpack.Packer().pack
+        write = self._database.connection.executemany
+        stored = ((key, pack(self[key])) for key in keys if self[key] is not None)
+        write(f"REPLACE INTO {self._name} VALUES (?, ?)", stored)
+        write(f"DELETE FROM {self._name} WHERE key = ?", ((key,) for key in keys if self[key] is None))
+        self._changed.clear()
+
+    def clear(self) -> None:
+        super().clear()
+        self._changed.clear()
+
+
+class Index:
+    """`correct.memory` says what the rows hold."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.database = Database(path, durable=False)
+        self._tables = [Table(self.database, name) for name in _TABLES]
+        self.windows, self.grams, self.terms, self.segments, self.twins, self.entries, self.state = (
+            self._tables
+        )
+        self._seen_version = None
+        if self.database.value("PRAGMA user_version") != VERSION:
+            self.reset()
+
+    def reset(self) -> None:
+        with self.writing():
+            for (name,) in self.database.execute(
+                "SELECT name FROM sqlite_schema WHERE type = 'table'"
+            ).fetchall():
+                self.database.execute(f'DROP TABLE "{name}"')
+            for name in _TABLES:
+                self.database.execute(f"CREATE TABLE {name} (key INTEGER PRIMARY KEY, value BLOB NOT NULL)")
+            self.database.execute(f"PRAGMA user_version = {VERSION}")
+            self._drop_cache()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with self.database.transaction(write=False):
+            self._refresh()
+            yield
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            with self.database.transaction():
+                self._refresh()
+                yield
+                for table in self._tables:
+                    table.flush()
+        except BaseException:
+            self._drop_cache()
+            raise
+
+    def _refresh(self) -> None:
+        """Drops what another process has made stale, and what has outgrown its room."""
+        version = self.database.value("PRAGMA data_version")
+        for table in self._tables:
+            if version != self._seen_version or len(table) > _CACHED:
+                table.clear()
+        self._seen_version = version
+
+    def _drop_cache(self) -> None:
+        for table in self._tables:
+            table.clear()
