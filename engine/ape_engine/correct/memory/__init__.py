@@ -1,0 +1,1 @@
+"""The edit memory: rules learned from single corrections, with no training step."""

@@ -1,0 +1,140 @@
+"""The edit memory as the editor uses it: it learns segments, and offers the edits that the judge passes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from ape_engine.correct.calibration import Calibration, Habits
+from ape_engine.correct.gain import Gain
+from ape_engine.correct.judge import Matrix, observed, shipped_judge
+from ape_engine.correct.memory import store
+from ape_engine.correct.memory.features import Weighing
+from ape_engine.correct.memory.proposals import Proposal, Support, propose
+from ape_engine.profile.index import Index, State
+from ape_engine.text.edits import Edit
+from ape_engine.text.keys import Keyed
+from ape_engine.text.segment import Triplet
+
+LONGEST_SEGMENT = 10_000  # characters; a longer one is only ever matched whole
+_UNANIMOUS = 3  # segments; a rule that held in so many and never failed needs no judge
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    edit: Edit
+    margin: float  # expected edits saved, above the profile's bar; below 0 it only completes a pair of quotes
+
+
+class EditMemory:
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._row: object = None
+        self._calibration: Calibration | None = None
+
+    def offers(self, pairs: Sequence[tuple[str, str]]) -> list[list[Offer]]:
+        """For each source and MT, the edits worth making, best first. They may overlap."""
+        with self.index.reading():
+            if not store.totals(self.index).segments:
+                return [[] for _ in pairs]
+            calibration = self._calibrated()
+            weighed = weigh(self.index, pairs, calibration.habits)
+        features = [row for _, _, rows in weighed for row in rows]
+        verdicts = zip(*calibration.worth(np.array(features)), strict=True) if features else iter(())
+        return [_offers(mt, [(p, *next(verdicts)) for p in proposals]) for mt, proposals, _ in weighed]
+
+    @contextmanager
+    def learning(self) -> Iterator[None]:
+        """One transaction around any number of calls to `learn` and `unlearn`."""
+        try:
+            with self.index.writing():
+                calibration = self._calibrated()
+                yield
+                self._row = calibration.as_row()
+                self.index.state.put(State.CALIBRATION, self._row)
+        except BaseException:
+            self._calibration = None
+            raise
+
+    def learn(self, entry: int, source: str, mt: str | None, pe: str, calibrate: bool) -> None:
+        if max(len(source), len(mt or ""), len(pe)) > LONGEST_SEGMENT:
+            return
+        if calibrate and mt and not self.index.twins[store.twin_key(source, mt, pe)]:
+            calibration = self._calibrated()
+            features, outcomes = rehearse(self.index, Triplet(source, mt, pe), calibration.habits)
+            if len(features):
+                calibration.observe(features, outcomes)
+        store.add(self.index, entry, source, mt, pe)
+
+    def unlearn(self, entry: int) -> None:
+        store.remove(self.index, entry)
+
+    def examples(self, numbers: Sequence[int]) -> dict[int, Triplet]:
+        with self.index.reading():
+            self.index.segments.load(numbers)
+            found = {number: store.Past(*row) for number in numbers if (row := self.index.segments[number])}
+        return {number: Triplet(past.source, past.mt or "", past.pe) for number, past in found.items()}
+
+    def _calibrated(self) -> Calibration:
+        row = self.index.state[State.CALIBRATION]
+        if self._calibration is None or row is not self._row:
+            self._calibration, self._row = Calibration(shipped_judge(), row), row
+        return self._calibration
+
+
+def weigh(
+    index: Index, pairs: Sequence[tuple[str, str]], habits: Habits
+) -> list[tuple[str, list[Proposal], list[list[float]]]]:
+    """Each MT with its proposals and their features."""
+    keyed = [Keyed(mt if max(len(source), len(mt)) <= LONGEST_SEGMENT else "") for source, mt in pairs]
+    weighed, ways = [], habits.features()
+    for (source, _), mt, found in zip(pairs, keyed, store.find_windows(index, keyed), strict=True):
+        proposals = propose(index, source, mt, found)
+        rows = Weighing(index, source, mt).features(proposals) if proposals else []
+        weighed.append((mt.text, proposals, [row + ways for row in rows]))
+    return weighed
+
+
+def rehearse(index: Index, triplet: Triplet, habits: Habits) -> tuple[Matrix, Matrix]:
+    """The proposals that a segment gets before it is learned, and what each would have done."""
+    source, mt, pe = triplet
+    [(_, proposals, features)] = weigh(index, [(source, mt)], habits)
+    gain = Gain(mt, pe)
+    gains = [gain.of(mt[: p.start] + p.replacement + mt[p.end :]) for p in proposals]
+    rates = [len(p.supports[0].held) / (len(p.supports[0].cases) + 1) for p in proposals]
+    habits.observe(mt.split() != pe.split(), rates, gains)
+    return np.array(features), observed(gains)
+
+
+def _offers(mt: str, verdicts: list[tuple[Proposal, float, float]]) -> list[Offer]:
+    offers = []
+    margins = [max(margin, 0.01) if _is_unanimous(p.supports[0]) else margin for p, margin, _ in verdicts]
+    if any(margin > 0 for margin in margins):
+        for (proposal, _, confidence), margin in zip(verdicts, margins, strict=True):
+            if margin > 0 or not any(
+                map(str.isalnum, mt[proposal.start : proposal.end] + proposal.replacement)
+            ):
+                offers.append(Offer(_edit(mt, proposal, confidence), margin))
+    return sorted(offers, key=lambda offer: -offer.margin)
+
+
+def _is_unanimous(support: Support) -> bool:
+    return len(support.held) == len(support.cases) and len({case[0] for case in support.held}) >= _UNANIMOUS
+
+
+def _edit(mt: str, proposal: Proposal, confidence: float) -> Edit:
+    support = max(proposal.supports, key=lambda support: len(support.held) / (len(support.cases) + 1))
+    held, seen = len(support.held), len(support.cases)
+    place = " in this context" if support.stop - support.first > proposal.stop - proposal.first else ""
+    if held < seen:
+        reason = f"You made this change {held} of the last {seen} times{place}."
+    else:
+        reason = (
+            f"You made this change {('once', 'twice')[held - 1] if held < 3 else f'{held} times'}{place}."
+        )
+    numbers = sorted({case[0] for each in proposal.supports for case in each.held}, reverse=True)
+    start, end = proposal.start, proposal.end
+    evidence = tuple(numbers[:_EXAMPLES])
+    return Edit(start, end, mt[start:end], proposal.replacement, reason, "memory", confidence, evidence)

@@ -1,0 +1,77 @@
+"""A source that was confirmed before gets its confirmed text again."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ape_engine.profile.records import Translation
+from ape_engine.text.alignment import Alignment
+from ape_engine.text.edits import Edit
+from ape_engine.text.tags import rebind, tags
+from ape_engine.text.tokens import Tokens
+
+_LONGEST_COMPARED = 10_000  # characters; a longer segment is replaced in one edit
+
+
+def past_texts(source: str, mt: str, history: Sequence[Translation]) -> list[str]:
+    """The past translations of a source, newest first, each with this segment's tags and outer spaces."""
+    return [_fitted(past, source, mt) for past in history]
+
+
+def repeat_edits(source: str, mt: str, history: Sequence[Translation]) -> list[Edit] | None:
+    """The edits that lead to the confirmed text. None if there is none, or if the latest two disagree."""
+    texts = past_texts(source, mt, history[:2])
+    if len(set(texts)) != 1 or not _has_right_tags(texts[0], history[0].source, source, mt):
+        return None
+    reason = (
+        "You confirmed this translation before." if history[0].edited else "Your TM has this translation."
+    )
+    evidence = (history[0].entry,)
+    return [
+        Edit(start, end, mt[start:end], replacement, reason, "repeat", 0.99, evidence)
+        for start, end, replacement in _differences(mt, texts[0])
+    ]
+
+
+def _fitted(past: Translation, source: str, mt: str) -> str:
+    if past.source == source:
+        return past.pe
+    text = rebind(past.pe, past.source, source).strip()
+    model = mt if mt.strip() else source
+    return model[: len(model) - len(model.lstrip())] + text + model[len(model.rstrip()) :]
+
+
+def _has_right_tags(text: str, its_source: str, source: str, mt: str) -> bool:
+    return its_source == source or Counter(tags(text)) in (Counter(tags(mt)), Counter(tags(source)))
+
+
+def _differences(mt: str, text: str) -> list[tuple[int, int, str]]:
+    """One span for each change, so that each can be refused alone. Changes that move a tag make one."""
+    if mt == text:
+        return []
+    if max(len(mt), len(text)) > _LONGEST_COMPARED:
+        return [(0, len(mt), text)]
+    alignment = Alignment(Tokens(mt), Tokens(text))
+    spans = list(_changed_spans(alignment))
+    if any(tags(mt[start:end] + text[new_start:new_end]) for start, end, new_start, new_end in spans):
+        spans = [(spans[0][0], spans[-1][1], spans[0][2], spans[-1][3])]
+    return [(start, end, text[new_start:new_end]) for start, end, new_start, new_end in spans]
+
+
+def _changed_spans(alignment: Alignment) -> Iterator[tuple[int, int, int, int]]:
+    """Compares what lies between each two kept words, less the spaces that both sides share."""
+    mt, pe = alignment.mt, alignment.pe
+    position = pe_position = 0
+    for kept, pe_kept in [*alignment.matches(), (len(mt), len(pe))]:
+        start, end, new_start, new_end = (
+            mt.gap_start(position),
+            mt.start(kept),
+            pe.gap_start(pe_position),
+            pe.start(pe_kept),
+        )
+        if mt.text[start:end] != pe.text[new_start:new_end]:
+            if mt.gaps[position] == pe.gaps[pe_position]:
+                start, new_start = mt.start(position), pe.start(pe_position)
+            if position < kept and pe_position < pe_kept and mt.gaps[kept] == pe.gaps[pe_kept]:
+                end, new_end = mt.gap_start(kept), pe.gap_start(pe_kept)
+            yield start, end, new_start, new_end
+        position, pe_position = kept + 1, pe_kept + 1
