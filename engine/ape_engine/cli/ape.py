@@ -1,0 +1,35 @@
+"""`ape`: every command but the batch run."""
+
+from typing import Annotated
+
+import typer
+
+from ape_engine.cli import lines, profiles, terminal
+from ape_engine.cli.demo import demo
+from ape_engine.cli.learn import learn
+
+app = terminal.new_app(no_args_is_help=True)
+for command in (learn, lines.correct, lines.score, lines.replay, demo):
+    app.command()(command)
+app.add_typer(profiles.app, name="profile")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        terminal.say(f"APE Desk {version('ape-desk')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """APE Desk learns your corrections of machine translation. To post-edit a file, run ape-xliff."""
+
+
+def main() -> None:
+    terminal.run(app)
