@@ -62,7 +62,7 @@ def fit(features: Matrix, outcomes: Matrix) -> dict[str, Matrix]:
     mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-6
     inputs = standardised(features, mean, scale).astype(np.float32)
     warnings.simplefilter("ignore", ConvergenceWarning)
-    settings = {"alpha": 0.05, "max_iter": EPOCHS, "batch_size": 256, "learning_rate_init": 2e-3}
+    settings = {"alpha": 0.2, "max_iter": EPOCHS, "batch_size": 256, "learning_rate_init": 2e-3}
     networks = [
         MLPRegressor(hidden_layer_sizes=(UNITS,), random_state=seed, **settings).fit(inputs, outcomes)
         for seed in range(NETWORKS)

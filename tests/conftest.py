@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from ape_engine import PostEditor
+
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -23,3 +25,9 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the public corpora and CAT files in ../shared")
     return folder
+
+
+@pytest.fixture
+def editor():
+    with PostEditor.open("acme", "en", "de") as opened:
+        yield opened

@@ -16,7 +16,7 @@ _BAND_PRIOR, _FEATURE_PRIOR = 20.0, 600.0  # how many proposals it takes to move
 _DECAY = 0.9995  # of a segment's weight, with each newer one
 
 _RISK = 0.4  # an edit that we add costs this much more than one that we save is worth
-_BAR = 0.12  # edits
+_BAR = 0.27  # edits
 _PICK = 0.2  # the predicted gain from which a proposal counts towards the track record
 _PROVEN = 0.3  # the mean gain of picks from which the brake is off
 _BRAKE = 1.5

@@ -1,5 +1,6 @@
 """Chooses, from all that was proposed for a segment, edits that can be made together."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -7,8 +8,18 @@ from ape_engine.text.edits import Edit, apply_edits
 from ape_engine.text.placeholders import placeholders
 from ape_engine.text.tokens import Tokens
 
-_BRACKETS = ("()", "[]", "（）", "「」", "『』", "《》", "【】", "«»", "‹›")
-_QUOTES = ('"', "“”„")  # which of the curly ones opens depends on the language
+_BRACKETS = (
+    ("(", ")"),
+    ("[", "]"),
+    ("（", "）"),
+    ("「", "」"),
+    ("『", "』"),
+    ("《", "》"),
+    ("【", "】"),
+    ("«", "»"),
+)
+_QUOTE = re.compile('["“”„]')  # which of the curly ones opens depends on the language
+_MARK = re.compile(f"{_QUOTE.pattern}|[{re.escape(''.join(map(''.join, _BRACKETS)))}]")
 
 
 def compatible(mt: str, edits: Iterable[Edit]) -> list[Edit]:
@@ -22,16 +33,17 @@ def compatible(mt: str, edits: Iterable[Edit]) -> list[Edit]:
 
 def with_pairs_whole(mt: str, edits: list[Edit], partners: Sequence[Edit]) -> list[Edit]:
     """Quotes and brackets change in pairs: an edit to one half takes a partner along, or is dropped."""
-    before = _unpaired(mt)
-    if _unpaired(apply_edits(mt, edits)) <= before:
+    if not any(_MARK.search(edit.original + edit.replacement) for edit in edits):
         return edits
+    allowed = _faults(mt)
     for partner in partners:
         joined = compatible(mt, [*edits, partner])
-        if _unpaired(apply_edits(mt, joined)) < _unpaired(apply_edits(mt, edits)):
+        if allowed <= _faults(apply_edits(mt, joined)) < _faults(apply_edits(mt, edits)):
             edits = joined
-    while broken := _unpaired(apply_edits(mt, edits)) - before:
-        marks = set("".join(broken))
-        edits = [edit for edit in edits if marks.isdisjoint(edit.original + edit.replacement)]
+    while _faults(apply_edits(mt, edits)) > allowed:
+        suspects = [edit for edit in edits if _MARK.search(edit.original + edit.replacement)]
+        options = [[edit for edit in edits if edit is not suspect] for suspect in reversed(suspects)]
+        edits = min(options, key=lambda rest: _faults(apply_edits(mt, rest)))
     return edits
 
 
@@ -40,9 +52,12 @@ def keeps_placeholders(mt: str, edits: Sequence[Edit]) -> bool:
     return Counter(placeholders(apply_edits(mt, edits))) == Counter(placeholders(mt))
 
 
-def _unpaired(text: str) -> set[str]:
-    unpaired = {pair for pair in _BRACKETS if text.count(pair[0]) != text.count(pair[1])}
-    return unpaired.union(marks for marks in _QUOTES if sum(map(text.count, marks)) % 2)
+def _faults(text: str) -> int:
+    """Brackets and double quotes with no other half, and quotes that open straight but close otherwise."""
+    unmatched = sum(abs(text.count(opening) - text.count(closing)) for opening, closing in _BRACKETS)
+    quotes = _QUOTE.findall(text)
+    mixed = sum((one == '"') != (other == '"') for one, other in zip(quotes[::2], quotes[1::2], strict=False))
+    return unmatched + len(quotes) % 2 + mixed
 
 
 def _clash(mt: str, one: Edit, other: Edit) -> bool:

@@ -34,6 +34,7 @@ class Table(dict[int, Any]):
     def __init__(self, database: Database, name: str) -> None:
         self._database, self._name = database, name
         self._changed: set[int] = set()
+        self.derived: dict[int, Any] = {}  # what a reader worked out from a row; it goes when the row changes
 
     def __missing__(self, key: int) -> Any:
         self.load((key,))
@@ -50,6 +51,7 @@ class Table(dict[int, Any]):
         """Stores a row, or with None deletes it, when the transaction ends."""
         self[key] = value
         self._changed.add(key)
+        self.derived.pop(key, None)
 
     def rows(self) -> Iterator[tuple[int, Any]]:
         for key, value in self._database.execute(f"SELECT key, value FROM {self._name}"):
@@ -65,6 +67,7 @@ class Table(dict[int, Any]):
 
     def clear(self) -> None:
         super().clear()
+        self.derived.clear()
         self._changed.clear()
 
 

@@ -110,6 +110,7 @@ def source_terms(source: Tokens) -> frozenset[int]:
     return frozenset(terms - {0})
 
 
+@lru_cache(maxsize=1 << 17)
 def _shape(word: str, before: str, after: str) -> str:
     if is_word(word):
         return "a" if word == word.lower() else "A" if len(word) > 1 and word.isupper() else "T"

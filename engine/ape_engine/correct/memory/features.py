@@ -11,7 +11,7 @@ from ape_engine.correct.memory.proposals import Proposal, Support
 from ape_engine.correct.memory.rules import KEPT
 from ape_engine.correct.memory.store import UNSEEN, Case, context, totals
 from ape_engine.profile.index import Index
-from ape_engine.text.keys import CONTEXT, Keyed, exact_key, extend, source_terms
+from ape_engine.text.keys import CONTEXT, Keyed, exact_key, extend, grams, source_terms
 from ape_engine.text.tokens import UNSPACED, Tokens, is_word
 
 _NEAREST_OF = 8  # the latest cases on each side that are searched for the nearest
@@ -32,23 +32,21 @@ class Weighing:
         self._likeness: dict[int, tuple[float, float]] = {}
 
     def features(self, proposals: list[Proposal]) -> list[list[float]]:
-        return [self._features(proposal) for proposal in proposals]
+        olds = [self.mt.exact_keys[proposal.first : proposal.stop + 2] for proposal in proposals]
+        news = [[old[0], *map(exact_key, p.words), old[-1]] for p, old in zip(proposals, olds, strict=True)]
+        self.index.grams.load(key for keys in olds + news for key in grams(keys))
+        return list(map(self._features, proposals, olds, news))
 
-    def _features(self, proposal: Proposal) -> list[float]:
+    def _features(self, proposal: Proposal, old: list[int], new: list[int]) -> list[float]:
+        """`old` and `new` are the keys of the words before and after the edit, with a neighbour at each end."""
         main = proposal.supports[0]
-        old = self.mt.exact_keys[proposal.first : proposal.stop + 2]
-        new = [old[0], *map(exact_key, proposal.words), old[-1]]
-        old_pairs, new_pairs = _pairs(old), _pairs(new)
-        self.index.grams.load(old + new + old_pairs + new_pairs)
         return [
             *self._record(main),
             *self._contexts(main),
             *self._other_windows(proposal),
             *self._nearest(proposal),
-            *self._fluency(old_pairs),
-            *self._fluency(new_pairs),
-            *self._fluency(old[1:-1]),
-            *self._fluency(new[1:-1]),
+            *self._fluency(_pairs(old)),
+            *self._fluency(_pairs(new)),
             *self._source_ties(old[1:-1], new[1:-1]),
             *self._form(proposal),
         ]
@@ -145,9 +143,7 @@ class Weighing:
         return self._likeness[number]
 
     def _fluency(self, keys: Sequence[int]) -> list[float]:
-        """How common these grams are in confirmed text, and how often they survive or are brought in."""
-        if not keys:
-            return [0.0, 0.0, 0.5, 0.5, 0.0]
+        """How common these word pairs are in confirmed text, and how often they survive or are brought in."""
         rows = [self.index.grams[key] or UNSEEN for key in keys]
         counts = [min(log1p(row[1]), 6.0) for row in rows]
         return [

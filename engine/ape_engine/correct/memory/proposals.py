@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -46,8 +45,13 @@ class Proposal:
 
 def propose(index: Index, source: str, mt: Keyed, found: list[tuple[int, int, int]]) -> list[Proposal]:
     proposals: dict[tuple[int, int, str], Proposal] = {}
+    derived, shapes = index.windows.derived, mt.shapes if found else ""
     for first, stop, key in found:
-        for support in _supports(index.windows[key][1], mt, first, stop):
+        by_shape, shape = derived.setdefault(key, {}), shapes[first:stop]
+        if shape not in by_shape:
+            by_shape[shape] = list(_evidence(index.windows[key][1], shape))
+        for evidence in by_shape[shape]:
+            support = Support(first, stop, *evidence)
             if (proposal := proposal_for(mt, support)) and _keeps_numbers(proposal, source, mt):
                 place = proposal.start, proposal.end, proposal.replacement
                 proposals.setdefault(place, proposal).supports.append(support)
@@ -69,25 +73,33 @@ def _has_a_chance(proposal: Proposal, mt: Keyed) -> bool:
     return False
 
 
-def _supports(cases: tuple[Case, ...], mt: Keyed, first: int, stop: int) -> Iterator[Support]:
-    shape = mt.shapes[first:stop]
-    alike = tuple(case for case in cases if case[3] == shape)
-    for rule in _live_rules(alike):
-        yield Support(first, stop, rule, alike, [case for case in alike if case[1] == rule], True)
-    if len(alike) < 3 and len(alike) < len(cases) and "A" not in shape:
-        for rule in _live_rules(cases):
+def _evidence(
+    cases: tuple[Case, ...], shape: str
+) -> Iterator[tuple[Rule, tuple[Case, ...], list[Case], bool]]:
+    """The rules for a window of this shape. Where it has few cases of its own, it borrows from the others."""
+    alike = tuple([case for case in cases if case[3] == shape])
+    for rule, held in _live_rules(alike):
+        yield rule, alike, held, True
+    if len(alike) < min(3, len(cases)) and "A" not in shape:
+        for rule, held in _live_rules(cases):
             portable = rule.follows_case or not shape[0].isalpha()
-            if portable and all(case[1] != rule for case in alike):
-                yield Support(first, stop, rule, cases, [case for case in cases if case[1] == rule], False)
+            if portable and all(case[3] != shape for case in held):
+                yield rule, cases, held, False
 
 
-def _live_rules(cases: tuple[Case, ...]) -> list[Rule]:
-    outcomes = [case[1] for case in cases]
-    if all(outcome == KEPT for outcome in outcomes[:_PATIENCE]):
+def _live_rules(cases: tuple[Case, ...]) -> list[tuple[Rule, list[Case]]]:
+    """The rules that hold often, or have held lately, each with its cases."""
+    latest = [case[1] for case in cases[:_PATIENCE]]
+    if latest.count(KEPT) == len(latest):
         return []
-    counts = Counter(outcome for outcome in outcomes if not isinstance(outcome, int))
+    held: dict[Rule, list[Case]] = {}
+    for case in cases:
+        if not isinstance(case[1], int):
+            held.setdefault(case[1], []).append(case)
     least = _LEAST_RATE * (len(cases) + 1)
-    return [Rule(*rule) for rule, count in counts.items() if count >= least or outcomes[:3].count(rule) > 1]
+    return [
+        (Rule(*rule), own) for rule, own in held.items() if len(own) >= least or latest[:3].count(rule) > 1
+    ]
 
 
 @lru_cache(maxsize=1 << 15)

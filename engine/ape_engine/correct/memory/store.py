@@ -68,9 +68,9 @@ def find_windows(index: Index, segments: Iterable[Keyed]) -> list[list[tuple[int
     """For each segment, the first word, the stop and the key of each window that the index knows."""
     table = index.windows
     keyed = [(mt.keys, list(map(extend, mt.keys, mt.keys[1:]))) for mt in segments]
-    table.load(key for singles, pairs in keyed for key in singles + pairs)
+    table.load({key for singles, pairs in keyed for key in singles + pairs})
     runs = [list(_runs(index, singles, pairs)) for singles, pairs in keyed]
-    table.load(key for found in runs for _, _, key in found)
+    table.load([key for found in runs for _, _, key in found])
     return [[run for run in found if (row := table[run[2]]) and row[1]] for found in runs]
 
 
