@@ -136,6 +136,22 @@ def test_an_edit_never_reaches_across_a_tag(editor):
     assert editor.suggest(neutral("My [1red1] car"), mt).text == mt
 
 
+@pytest.mark.parametrize(
+    ("template", "source", "mt"),
+    [
+        (("{0} red car", "{1} rouge voiture", "{1} voiture rouge"), "My car", "Ma voiture"),
+        (("{0} red car", "{1} rouge voiture", "{1} voiture rouge"), "A red hat", "Un rouge chapeau"),
+        (("{0} password", "{1} mot de passe", "{1} code secret personnel"), "One word", "Un seul mot ici"),
+        (("{0} user", "{1}的用户", "{1}的使用者"), "Open the window", "打开窗户"),
+        (("{0} user", "{1}的用户", "{1}的使用者"), "The fee is high", "费用很高"),
+    ],
+)
+def test_part_of_a_reordering_or_of_a_term_is_no_rule(editor, template, source, mt):
+    *whole, corrected = taught(editor, template, WORDS)
+    assert editor.suggest(*whole).text == corrected
+    assert editor.suggest(source, mt).text == mt
+
+
 def test_a_deletion_never_empties_a_pair_of_tags(editor):
     taught(editor, ("Please check {0}", "Prüfen Sie bitte {1}", "Prüfen Sie {1}"), WORDS)
     mt = "Warten Sie <b>bitte</b> hier"

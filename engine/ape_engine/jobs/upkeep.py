@@ -49,10 +49,13 @@ def forget_file(profile: Profile, path: Path) -> Erased:
     return _forget(profile, erase)
 
 
-def _places(path: Path) -> list[Place]:
+def _places(path: Path) -> dict[Pair | None, list[Place]]:
+    places: dict[Pair | None, list[Place]] = {}
     with suppress(ApeError):
-        return list(map(place_of, read_document(path).segments))
-    return []
+        for segment in read_document(path).segments:
+            tags = segment.source_lang, segment.target_lang
+            places.setdefault(Pair.of(*tags) if all(tags) else None, []).append(place_of(segment))
+    return places
 
 
 def _forget(profile: Profile, erase: Callable[[Database], Erased]) -> Erased:

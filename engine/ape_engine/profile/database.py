@@ -17,7 +17,7 @@ class Database:
 
     def __init__(self, path: Path | None, durable: bool) -> None:
         """A `durable` commit is on the disk when it returns. With no path, the data lives in memory."""
-        self.path = path
+        self.path, self._durable = path, durable
         with self.explained():
             self.connection = sqlite3.connect(
                 path or ":memory:", timeout=_PATIENCE, isolation_level=None, check_same_thread=False
@@ -80,7 +80,8 @@ class Database:
             advice = "Check that the disk has room and that the folder is writable."
             raise ApeError(f"{self.path}: {error}. {advice}") from error
         except sqlite3.DatabaseError as error:
-            raise Damaged(f"{self.path} is damaged ({error}). Restore it from a backup.") from error
+            advice = "Restore it from a backup." if self._durable else "Delete it, and it is built again."
+            raise Damaged(f"{self.path} is damaged ({error}). {advice}") from error
 
 
 class Damaged(ApeError):

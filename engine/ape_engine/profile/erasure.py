@@ -1,7 +1,7 @@
 """Takes text out of the log. Each function runs inside a transaction, and `jobs.upkeep` scrubs after it."""
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import PureWindowsPath
@@ -9,6 +9,7 @@ from pathlib import PureWindowsPath
 from ape_engine.errors import ApeError
 from ape_engine.profile.database import Database
 from ape_engine.profile.log import known_pairs
+from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Place, source_key
 from ape_engine.text.tags import plain
 
@@ -48,38 +49,28 @@ def _erase_where(log: Database, matches: Callable[[str], bool]) -> Erased:
     return _erase(log, "matches(source, mt, pe)", "matches(source, mt)", "matches(source, target, note)")
 
 
-def erase_file(log: Database, origin: str, places: Collection[Place]) -> Erased:
-    """What came from the file at `origin`, or from any other state of the same job."""
-    log.execute("CREATE TEMP TABLE doomed (place INTEGER PRIMARY KEY)")
-    log.connection.executemany("INSERT OR IGNORE INTO doomed VALUES (?)", ((place.key,) for place in places))
-    for table in ("entries", "drafts"):
-        log.execute(
-            f"INSERT OR IGNORE INTO doomed SELECT place FROM {table} WHERE origin = ? AND place NOT NULL",
-            (origin,),
-        )
-    same_job = "(origin, document) IN (SELECT origin, document FROM drafts WHERE place IN doomed)"
-    unfinished = "place NOT IN (SELECT place FROM entries WHERE place NOT NULL)"
-    from_file = "origin = :origin"
-    # In a job that went out in several languages, the other languages' files have the same places.
-    pairs = (
-        "SELECT pair FROM entries WHERE origin = :origin UNION SELECT pair FROM drafts WHERE origin = :origin"
-    )
-    own = [pair for (pair,) in log.execute(pairs, {"origin": origin})]
-    in_pair = f"pair IN ({','.join(map(str, _kindred(log, own)))})" if own else "1"
-    erased = _erase(
-        log,
-        f"{from_file} OR (place IN doomed AND {in_pair})",
-        f"{in_pair} AND (place IN doomed OR ({same_job} AND {unfinished}))",
-        from_file,
-        origin=origin,
-    )
-    log.execute("DROP TABLE doomed")
-    return erased
+def erase_file(log: Database, origin: str, places: Mapping[Pair | None, Collection[Place]]) -> Erased:
+    """What came from the file at `origin`, or from any other state of the same job.
 
-
-def _kindred(log: Database, pairs: list[int]) -> list[int]:
+    `places` are its segments by language pair, or under None where it names no languages. The same job in
+    another language has the same places, and stays.
+    """
     known = known_pairs(log)
-    return [number for number, pair in known.items() if any(pair.matches(known[own]) for own in pairs)]
+    named = {pair: {place.key for place in own} for pair, own in places.items()}
+    query = "SELECT pair, place FROM entries WHERE origin = ?1 UNION SELECT pair, place FROM drafts WHERE origin = ?1"
+    for number, place in log.execute(query, (origin,)):
+        named.setdefault(known[number], set()).add(place)
+    doomed = {
+        number: set().union(*(keys for pair, keys in named.items() if pair is None or pair.matches(own)))
+        - {None}
+        for number, own in known.items()
+    }
+    log.connection.create_function("doomed", 2, lambda number, place: place in doomed[number])
+    jobs = set(log.execute("SELECT DISTINCT pair, origin, document FROM drafts WHERE doomed(pair, place)"))
+    log.connection.create_function("same_job", 3, lambda *job: job in jobs)
+    unfinished = "NOT EXISTS (SELECT 1 FROM entries WHERE entries.place = drafts.place)"
+    drafts = f"doomed(pair, place) OR (same_job(pair, origin, document) AND {unfinished})"
+    return _erase(log, "origin = :origin OR doomed(pair, place)", drafts, "origin = :origin", origin=origin)
 
 
 def origin_named(log: Database, name: str) -> str | None:

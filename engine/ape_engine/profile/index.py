@@ -12,6 +12,7 @@ from typing import Any
 
 import msgpack
 
+from ape_engine.errors import ApeError
 from ape_engine.profile.database import Database
 
 VERSION = 1
@@ -81,8 +82,14 @@ class Index:
             self._tables
         )
         self._seen_version = None
-        if self.database.value("PRAGMA user_version") != VERSION:
-            self.reset()
+        try:
+            with self.database.explained():
+                if self.database.value("PRAGMA user_version") != VERSION:
+                    self.reset()
+                self.state.load(State)
+        except ApeError:
+            self.database.close()
+            raise
 
     def reset(self) -> None:
         with self.writing():

@@ -16,6 +16,8 @@ _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}_\u200c\u200d]--[{_UNSPACED}]]"
 _WORD = regex.compile(rf"(\d+(?!{_LETTER})|{_LETTER}+|\S\p{{M}}*)", regex.V1)
 UNSPACED = regex.compile(f"[{_UNSPACED}]")
 
+_DENSE = regex.compile(r"[\p{Han}\p{Hiragana}]")
+
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w-]{2,}+(?:\.[\w-]++)*?\.[a-z]{2,4}\b", re.ASCII)
 _EXTENSION = re.compile(r"\.[a-z]{2}")
 
@@ -64,6 +66,13 @@ class Tokens:
 def is_word(word: str) -> bool:
     """False for punctuation and symbols."""
     return word[0].isalnum() or len(word) > 2
+
+
+def shortest_word(word: str) -> int:
+    """How many tokens like this one it takes, at the least, to make a word that means something alone."""
+    if word[0] < "\u0e00" or not UNSPACED.match(word):
+        return 1
+    return 2 if _DENSE.match(word) else 3
 
 
 def _fixed_spans(text: str) -> Iterator[tuple[int, int]]:

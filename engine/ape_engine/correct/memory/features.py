@@ -82,7 +82,7 @@ class Weighing:
         here = context(self.mt.marks, support.first, support.stop)
         left, right = here[CONTEXT - 1], here[CONTEXT]
         tally = [0.0] * 8
-        for _, outcome, there, _ in support.cases:
+        for _, outcome, there, _, _ in support.cases:
             same_left, same_right = there[CONTEXT - 1] == left, there[CONTEXT] == right
             if same_left or same_right:
                 side = 0 if outcome == support.rule else 4

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from ape_engine.correct.memory.rules import KEPT, Rule, rewrite
+from ape_engine.correct.memory.rules import KEPT, LEFT, RIGHT, Rule, rewrite
 from ape_engine.correct.memory.store import Case, context
 from ape_engine.profile.index import Index
 from ape_engine.text.keys import CONTEXT, Keyed
@@ -52,12 +52,26 @@ def propose(index: Index, source: str, mt: Keyed, found: list[tuple[int, int, in
             by_shape[shape] = list(_evidence(index.windows[key][1], shape))
         for evidence in by_shape[shape]:
             support = Support(first, stop, *evidence)
-            if (proposal := proposal_for(mt, support)) and _keeps_numbers(proposal, source, mt):
+            proposal = None if _splits_a_term(support, mt) else proposal_for(mt, support)
+            if proposal and _keeps_numbers(proposal, source, mt):
                 place = proposal.start, proposal.end, proposal.replacement
                 proposals.setdefault(place, proposal).supports.append(support)
     for proposal in proposals.values():
         proposal.supports.sort(key=lambda support: (support.stop - support.first, -len(support.cases)))
     return [proposal for proposal in proposals.values() if _has_a_chance(proposal, mt)]
+
+
+def _splits_a_term(support: Support, mt: Keyed) -> bool:
+    """Whether the change was only ever made along with one to a neighbour that this segment lacks."""
+    held = support.held
+    if held[0][0] == held[-1][0] or not held[0][4]:
+        return False
+    here = context(mt.marks, support.first, support.stop)
+    return any(
+        held[0][2][near] != here[near]
+        and all(case[4] & side and case[2][near] == held[0][2][near] for case in held)
+        for side, near in ((LEFT, CONTEXT - 1), (RIGHT, CONTEXT))
+    )
 
 
 def _has_a_chance(proposal: Proposal, mt: Keyed) -> bool:

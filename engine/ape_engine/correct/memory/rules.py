@@ -2,18 +2,19 @@
 
 import unicodedata
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
-from ape_engine.text.alignment import Alignment
+from ape_engine.text.alignment import SHORT_WORD, Alignment
 from ape_engine.text.codes import CODE, Kind, code, number_of
 from ape_engine.text.keys import is_figure
-from ape_engine.text.tokens import Tokens, is_word
+from ape_engine.text.tokens import UNSPACED, Tokens, is_word, shortest_word
 
-LONGEST_WINDOW = 12  # words
-_LONGEST_REPLACEMENT = 16
+_LONGEST_WINDOW, _LONGEST_REPLACEMENT = 12, 16  # words; twice as many characters where there are no spaces
 _BRIDGE = 3  # kept words between two changes that may be one reordering
 
 KEPT, OTHER = 0, 1  # left alone; changed in a way that no rule can repeat
+LEFT, RIGHT = 1, 2
 
 
 class Rule(NamedTuple):
@@ -30,12 +31,26 @@ Outcome = int | Rule
 def windows(alignment: Alignment) -> set[tuple[int, int]]:
     """The runs of MT words worth a rule: each change alone, with a neighbour, and with changes near it."""
     mt = alignment.mt
+    longest = _LONGEST_WINDOW * _tokens_to_a_word(mt)
     return {
         (first, stop)
-        for first, stop in _candidate_windows(alignment)
-        if 0 <= first < stop <= min(len(mt), first + LONGEST_WINDOW)
-        and mt.fixed.isdisjoint(range(first, stop))
+        for window in _candidate_windows(alignment)
+        for first, stop in _meaningful(mt, *window)
+        if stop - first <= longest and mt.fixed.isdisjoint(range(first, stop))
     }
+
+
+def _tokens_to_a_word(text: Tokens) -> int:
+    return 2 if UNSPACED.search(text.text) else 1
+
+
+def _meaningful(mt: Tokens, first: int, stop: int) -> Iterator[tuple[int, int]]:
+    """The window, or where it is too few characters to be a word, each way of making it long enough."""
+    if 0 <= first < stop <= len(mt):
+        size = max(stop - first, min(map(shortest_word, mt.words[first:stop])))
+        yield from (
+            (start, start + size) for start in range(max(stop - size, 0), min(first, len(mt) - size) + 1)
+        )
 
 
 def _candidate_windows(alignment: Alignment) -> Iterator[tuple[int, int]]:
@@ -67,7 +82,12 @@ def outcome(alignment: Alignment, first: int, stop: int) -> Outcome:
             after = _new_gap(alignment, stop - 1, stop, pe_stop - 1, pe.gaps[pe_stop])
     if old == new and before is None and after is None:
         return KEPT
-    if pe_stop - pe_first > _LONGEST_REPLACEMENT or not pe.fixed.isdisjoint(range(pe_first, pe_stop)):
+    too_long = pe_stop - pe_first > _LONGEST_REPLACEMENT * _tokens_to_a_word(pe)
+    # Half of a reordering would drop a word, or double it.
+    half_a_move = any(
+        (first <= went < stop) != (pe_first <= came < pe_stop) for went, came in alignment.moves
+    )
+    if too_long or half_a_move or not pe.fixed.isdisjoint(range(pe_first, pe_stop)):
         return OTHER
     slotted = _with_slots(_figures(mt, first, stop), pe, pe_first, pe_stop)
     if slotted is None:
@@ -75,6 +95,21 @@ def outcome(alignment: Alignment, first: int, stop: int) -> Outcome:
     text, zero = slotted
     follows_case = _follows_case(old, text)
     return Rule(text[0].lower() + text[1:] if follows_case else text, before, after, follows_case, zero)
+
+
+def ties(alignment: Alignment, first: int, stop: int) -> int:
+    """The sides on which the window's change went on into another word of substance, as in a term."""
+    words, kept = alignment.mt.words, alignment.kept
+    found = 0
+    for side, edge, beyond in (
+        (LEFT, first, range(first - 1, -1, -1)),
+        (RIGHT, stop - 1, range(stop, len(kept))),
+    ):
+        if not kept[edge] and any(
+            len(words[n]) > SHORT_WORD for n in takewhile(lambda n: not kept[n], beyond)
+        ):
+            found |= side
+    return found
 
 
 def rewrite(rule: Rule, mt: Tokens, first: int, stop: int) -> str:

@@ -17,7 +17,7 @@ Each row is bounded, so neither learning nor suggesting slows as a profile grows
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ape_engine.correct.memory.rules import KEPT, OTHER, Outcome, outcome, windows
+from ape_engine.correct.memory.rules import KEPT, OTHER, Outcome, outcome, ties, windows
 from ape_engine.profile.index import Index, State
 from ape_engine.text.alignment import Alignment
 from ape_engine.text.keys import CONTEXT, FIXED_KEY, Keyed, extend, grams, source_terms, text_key
@@ -26,8 +26,8 @@ from ape_engine.text.tokens import Tokens
 _CASES = 32  # to a window
 _RECENT = 12  # segments to a gram
 
-# The segment's number, the outcome, the marks of the words on both sides, and the window's shapes.
-Case = tuple[int, Outcome, str, str]
+# The segment's number, the outcome, the marks of the words on both sides, the window's shapes, and its ties.
+Case = tuple[int, Outcome, str, str, int]
 
 
 class Gram(NamedTuple):
@@ -145,7 +145,14 @@ def _add_cases(index: Index, number: int, mt: Keyed, pe: Keyed) -> str:
         known.update(dict.fromkeys(_occurrences(mt, first, stop), key))
     cases: dict[int, list[Case]] = {}
     for (first, stop), key in known.items():
-        case = number, outcome(alignment, first, stop), context(mt.marks, first, stop), mt.shapes[first:stop]
+        result, around = outcome(alignment, first, stop), context(mt.marks, first, stop)
+        case = (
+            number,
+            result,
+            around,
+            mt.shapes[first:stop],
+            0 if result == KEPT else ties(alignment, first, stop),
+        )
         cases.setdefault(key, []).append(case)
     for key, new in cases.items():
         _put_cases(index, key, (*new[: _CASES // 4], *earlier[key])[:_CASES])
@@ -195,7 +202,7 @@ def _earlier_case(index: Index, number: int, wanted: str) -> Case | None:
         return None
     stop = first + len(wanted)
     result = OTHER if "0" in untouched[first:stop] else KEPT
-    return number, result, context(marks, first, stop), shapes[first:stop]
+    return number, result, context(marks, first, stop), shapes[first:stop], 0
 
 
 def _put_cases(index: Index, key: int, cases: tuple[Case, ...]) -> None:
