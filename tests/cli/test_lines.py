@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 from sacrebleu.metrics import TER
-from samples import DASHBOARD, LESSONS
 
 from cli.job_files import lines, plain
+from samples import DASHBOARD, LESSONS
 
 
 def test_correct_then_score(run):

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import pytest
-from samples import DASHBOARD, LESSONS, NEXT
 
 from cli.job_files import FINAL, MT, finished, job, lines, plain, save, targets
 from formats import cat_files
 from formats.cat_files import MT_ALTERNATIVE, standard, tmx, unit, xliff1
+from samples import DASHBOARD, LESSONS, NEXT
 
 
 @pytest.fixture

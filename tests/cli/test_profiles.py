@@ -1,11 +1,11 @@
 from pathlib import Path
 
 import pytest
-from samples import DASHBOARD, LESSONS, NEXT, triplets
 from translate.storage.tmx import tmxfile
 
 from ape_engine import PostEditor
 from cli.job_files import finished, job, plain, save, stored_bytes, targets
+from samples import DASHBOARD, LESSONS, NEXT, triplets
 
 SECRET = triplets("Zorblax merger", "Zorblax-Zusammenschluss", "Quuxfusion")[:4]
 

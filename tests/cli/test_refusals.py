@@ -3,10 +3,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from samples import LESSONS, NEXT
 
 from cli.job_files import finished, job, plain, save, targets
 from formats.cat_files import standard
+from samples import LESSONS, NEXT
 
 EXPANDING = '<!DOCTYPE xliff [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;&a;">]>' + standard("&b;")
 EXTERNAL = '<!DOCTYPE xliff [<!ENTITY a SYSTEM "secret.txt">]>' + standard("&a;")

@@ -1,7 +1,7 @@
 import pytest
-from samples import DASHBOARD, NEXT
 
 from ape_engine import ApeError, PostEditor
+from samples import DASHBOARD, NEXT
 
 
 def teach(source_lang, target_lang):

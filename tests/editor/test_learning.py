@@ -1,8 +1,8 @@
 import pytest
-from samples import DASHBOARD, LESSONS, NEXT, triplets
 
 from ape_engine import PostEditor, Term, apply_edits
 from formats.cat_files import neutral
+from samples import DASHBOARD, LESSONS, NEXT, triplets
 
 
 def taught(editor, template, fillers):
@@ -185,11 +185,17 @@ def test_the_memory_does_not_bring_in_a_forbidden_term(editor):
 
 def test_a_new_term_replaces_the_one_that_was_learned_before(editor):
     editor.learn_many(DASHBOARD)
-    editor.learn_many(triplets("team dashboard", right="Cockpit")[:6])
+    editor.learn_many(triplets("team dashboard", right="Cockpit")[:3])
     assert (
         editor.suggest("Hide my dashboard", "Mein Armaturenbrett ausblenden").text
         == "Mein Cockpit ausblenden"
     )
+
+
+def test_a_habit_ends_in_every_context_when_the_mt_is_left_alone_three_times(editor):
+    editor.learn_many(DASHBOARD + triplets("main dashboard"))
+    editor.learn_many((source, mt, mt) for source, mt, _ in triplets("old dashboard")[:3])
+    assert editor.suggest("Admins may lock any new dashboard at will.", NEXT[1]).edits == ()
 
 
 def test_repeats_of_one_segment_count_once_as_evidence(editor):

@@ -1,7 +1,7 @@
 import pytest
-from samples import LESSONS
 
 from formats.cat_files import neutral
+from samples import LESSONS
 
 
 def test_a_confirmed_segment_gets_its_text_again_whatever_the_mt(editor):

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from samples import DASHBOARD, LESSONS, NEXT
 
 from ape_engine import ApeError, PostEditor
+from samples import DASHBOARD, LESSONS, NEXT
 
 WRITER = """
 import sys

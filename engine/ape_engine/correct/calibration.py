@@ -1,7 +1,8 @@
 """Adapts the judge to one profile, from what its proposals really saved.
 
 Each confirmed segment tells the worth of every proposal for it, withheld ones too. A ridge regression on
-the judge's errors corrects its verdicts, and a brake raises the bar until its picks have proved useful.
+the judge's errors corrects its verdicts, and brakes raise the bar until its picks have proved useful, and
+while the translator leaves much of the MT as it came.
 """
 
 from dataclasses import astuple, dataclass
@@ -18,9 +19,10 @@ _DECAY = 0.9995  # of a segment's weight, with each newer one
 _RISK = 0.4  # an edit that we add costs this much more than one that we save is worth
 _BAR = 0.27  # edits
 _PICK = 0.2  # the predicted gain from which a proposal counts towards the track record
-_PROVEN = 0.3  # the mean gain of picks from which the brake is off
-_BRAKE = 1.5
-_RECORD_PRIOR, _RECORD_DECAY = (0.6, 6.0), 0.99  # as if six picks had saved a tenth of an edit each
+_RECORD_PRIOR, _RECORD_DECAY = (2.1, 6.0), 0.99  # as if six picks had saved 2.1 edits between them
+# The bar rises by the second figure for each unit that the profile falls short of the first.
+_PROVEN_GAIN, _UNPROVEN_BRAKE = 0.45, 2.5  # the mean gain of picks
+_BUSY_RATE, _GOOD_MT_BRAKE = 0.8, 1.5  # the share of segments that the translator changes
 
 
 @dataclass(slots=True)
@@ -75,9 +77,7 @@ class Calibration:
         """For each proposal, how far it clears the bar, in edits, and the chance that it helps."""
         inputs, verdicts = self._weigh(features)
         verdicts += inputs @ self._corrections()
-        mean_gain = (self._record[0] + _RECORD_PRIOR[0]) / (self._record[1] + _RECORD_PRIOR[1])
-        bar = _BAR + _BRAKE * max(0.0, _PROVEN - mean_gain)
-        margins = verdicts[:, GAIN] - _RISK * np.maximum(verdicts[:, LOSS], 0) - bar
+        margins = verdicts[:, GAIN] - _RISK * np.maximum(verdicts[:, LOSS], 0) - self._bar()
         return margins.tolist(), np.clip(verdicts[:, HELPS], 0.01, 0.99).tolist()
 
     def observe(self, features: Matrix, outcomes: Matrix) -> None:
@@ -92,6 +92,11 @@ class Calibration:
             )
         self._moments = _DECAY * self._moments + inputs.T @ np.hstack([inputs, outcomes - verdicts])
         self._weights = None
+
+    def _bar(self) -> float:
+        mean_gain = (self._record[0] + _RECORD_PRIOR[0]) / (self._record[1] + _RECORD_PRIOR[1])
+        unproven, unedited = _PROVEN_GAIN - mean_gain, _BUSY_RATE - self.habits.edits_usually
+        return _BAR + _UNPROVEN_BRAKE * max(0.0, unproven) + _GOOD_MT_BRAKE * max(0.0, unedited)
 
     def _weigh(self, features: Matrix) -> tuple[Matrix, Matrix]:
         inputs, verdicts = self._judge.weigh(features)

@@ -11,14 +11,16 @@ from ape_engine.correct.gain import Gain
 from ape_engine.correct.judge import Matrix, observed, shipped_judge
 from ape_engine.correct.memory import store
 from ape_engine.correct.memory.features import Weighing
-from ape_engine.correct.memory.proposals import Proposal, Support, propose
+from ape_engine.correct.memory.proposals import Proposal, propose
+from ape_engine.correct.memory.support import Support
 from ape_engine.profile.index import Index, State
 from ape_engine.text.edits import Edit
 from ape_engine.text.keys import Keyed
 from ape_engine.text.segment import Triplet
 
 LONGEST_SEGMENT = 10_000  # characters; a longer one is only ever matched whole
-_UNANIMOUS = 3  # segments; a rule that held in so many and never failed needs no judge
+# A rule that never failed clears any bar: after three segments unless the judge doubts it, and after five.
+_STEADY, _DOUBT, _CERTAIN = 3, 0.35, 5
 _EXAMPLES = 3
 
 
@@ -110,7 +112,9 @@ def rehearse(index: Index, triplet: Triplet, habits: Habits) -> tuple[Matrix, Ma
 
 def _offers(mt: str, verdicts: list[tuple[Proposal, float, float]]) -> list[Offer]:
     offers = []
-    margins = [max(margin, 0.01) if _is_unanimous(p.supports[0]) else margin for p, margin, _ in verdicts]
+    margins = [
+        max(margin, 0.01) if _is_steady(p.supports[0], chance) else margin for p, margin, chance in verdicts
+    ]
     if any(margin > 0 for margin in margins):
         for (proposal, _, confidence), margin in zip(verdicts, margins, strict=True):
             if margin > 0 or not any(
@@ -120,8 +124,9 @@ def _offers(mt: str, verdicts: list[tuple[Proposal, float, float]]) -> list[Offe
     return sorted(offers, key=lambda offer: -offer.margin)
 
 
-def _is_unanimous(support: Support) -> bool:
-    return len(support.held) == len(support.cases) and len({case[0] for case in support.held}) >= _UNANIMOUS
+def _is_steady(support: Support, confidence: float) -> bool:
+    needed = _CERTAIN if confidence < _DOUBT else _STEADY
+    return len(support.held) == len(support.cases) and len({case[0] for case in support.held}) >= needed
 
 
 def _edit(mt: str, proposal: Proposal, confidence: float) -> Edit:

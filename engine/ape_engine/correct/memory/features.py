@@ -7,9 +7,10 @@ from math import log, log1p
 
 from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
 
-from ape_engine.correct.memory.proposals import Proposal, Support
+from ape_engine.correct.memory.proposals import Proposal
 from ape_engine.correct.memory.rules import KEPT
 from ape_engine.correct.memory.store import UNSEEN, Case, context, totals
+from ape_engine.correct.memory.support import Support
 from ape_engine.profile.index import Index
 from ape_engine.text.keys import CONTEXT, Keyed, exact_key, extend, grams, source_terms
 from ape_engine.text.tokens import UNSPACED, Tokens, is_word

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from ape_engine.correct.memory.proposals import Support, proposal_for
+from ape_engine.correct.memory.proposals import proposal_for
 from ape_engine.correct.memory.rules import Rule
 from ape_engine.correct.memory.store import Case, Past, find_windows
+from ape_engine.correct.memory.support import Support
 from ape_engine.profile.index import Index
 from ape_engine.text.keys import Keyed
 

@@ -1,33 +1,19 @@
-"""Turns the windows that a segment matches into proposed edits, each with the cases for and against it."""
+"""Turns the rules that a segment calls for into the smallest edits that carry them out."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
 
-from ape_engine.correct.memory.rules import KEPT, LEFT, RIGHT, Rule, rewrite
-from ape_engine.correct.memory.store import Case, context
+from ape_engine.correct.memory.rules import rewrite
+from ape_engine.correct.memory.store import context
+from ape_engine.correct.memory.support import Support, supports
 from ape_engine.profile.index import Index
 from ape_engine.text.keys import CONTEXT, Keyed
 from ape_engine.text.tags import closes, opens
 from ape_engine.text.tokens import Tokens, is_word
 
-_LEAST_RATE = 0.2  # rules that hold more rarely are not worth the judge's time
-_PATIENCE = 4  # a window that was left alone this often in a row proposes nothing
 _NUMBER = re.compile(r"\d+")
-
-
-class Support(NamedTuple):
-    """A window whose rule leads to a proposal."""
-
-    first: int
-    stop: int
-    rule: Rule
-    cases: tuple[Case, ...]
-    held: list[Case]  # those that followed the rule
-    same_shape: bool  # else the cases differ from this segment in letter case or spacing
 
 
 @dataclass(slots=True)
@@ -45,33 +31,13 @@ class Proposal:
 
 def propose(index: Index, source: str, mt: Keyed, found: list[tuple[int, int, int]]) -> list[Proposal]:
     proposals: dict[tuple[int, int, str], Proposal] = {}
-    derived, shapes = index.windows.derived, mt.shapes if found else ""
-    for first, stop, key in found:
-        by_shape, shape = derived.setdefault(key, {}), shapes[first:stop]
-        if shape not in by_shape:
-            by_shape[shape] = list(_evidence(index.windows[key][1], shape))
-        for evidence in by_shape[shape]:
-            support = Support(first, stop, *evidence)
-            proposal = None if _splits_a_term(support, mt) else proposal_for(mt, support)
-            if proposal and _keeps_numbers(proposal, source, mt):
-                place = proposal.start, proposal.end, proposal.replacement
-                proposals.setdefault(place, proposal).supports.append(support)
+    for support in supports(index, mt, found):
+        if (proposal := proposal_for(mt, support)) and _keeps_numbers(proposal, source, mt):
+            place = proposal.start, proposal.end, proposal.replacement
+            proposals.setdefault(place, proposal).supports.append(support)
     for proposal in proposals.values():
         proposal.supports.sort(key=lambda support: (support.stop - support.first, -len(support.cases)))
     return [proposal for proposal in proposals.values() if _has_a_chance(proposal, mt)]
-
-
-def _splits_a_term(support: Support, mt: Keyed) -> bool:
-    """Whether the change was only ever made along with one to a neighbour that this segment lacks."""
-    held = support.held
-    if held[0][0] == held[-1][0] or not held[0][4]:
-        return False
-    here = context(mt.marks, support.first, support.stop)
-    return any(
-        held[0][2][near] != here[near]
-        and all(case[4] & side and case[2][near] == held[0][2][near] for case in held)
-        for side, near in ((LEFT, CONTEXT - 1), (RIGHT, CONTEXT))
-    )
 
 
 def _has_a_chance(proposal: Proposal, mt: Keyed) -> bool:
@@ -85,35 +51,6 @@ def _has_a_chance(proposal: Proposal, mt: Keyed) -> bool:
         if held[0][CONTEXT - 1] == here[CONTEXT - 1] or held[0][CONTEXT] == here[CONTEXT]:
             return True
     return False
-
-
-def _evidence(
-    cases: tuple[Case, ...], shape: str
-) -> Iterator[tuple[Rule, tuple[Case, ...], list[Case], bool]]:
-    """The rules for a window of this shape. Where it has few cases of its own, it borrows from the others."""
-    alike = tuple([case for case in cases if case[3] == shape])
-    for rule, held in _live_rules(alike):
-        yield rule, alike, held, True
-    if len(alike) < min(3, len(cases)) and "A" not in shape:
-        for rule, held in _live_rules(cases):
-            portable = rule.follows_case or not shape[0].isalpha()
-            if portable and all(case[3] != shape for case in held):
-                yield rule, cases, held, False
-
-
-def _live_rules(cases: tuple[Case, ...]) -> list[tuple[Rule, list[Case]]]:
-    """The rules that hold often, or have held lately, each with its cases."""
-    latest = [case[1] for case in cases[:_PATIENCE]]
-    if latest.count(KEPT) == len(latest):
-        return []
-    held: dict[Rule, list[Case]] = {}
-    for case in cases:
-        if not isinstance(case[1], int):
-            held.setdefault(case[1], []).append(case)
-    least = _LEAST_RATE * (len(cases) + 1)
-    return [
-        (Rule(*rule), own) for rule, own in held.items() if len(own) >= least or latest[:3].count(rule) > 1
-    ]
 
 
 @lru_cache(maxsize=1 << 15)
