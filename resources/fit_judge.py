@@ -16,7 +16,7 @@ from safetensors.numpy import save_file
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-from ape_engine.correct.calibration import Habits
+from ape_engine.correct.calibration import Habits, Trial
 from ape_engine.correct.judge import Matrix, standardised
 from ape_engine.correct.memory import store
 from ape_engine.correct.memory.edit_memory import rehearse
@@ -48,13 +48,13 @@ def in_document_order(stem: Path) -> list[Triplet]:
     return [triplet for document in documents.values() for triplet in document]
 
 
-def examples(job: list[Triplet]) -> list[tuple[Matrix, Matrix]]:
+def trials(job: list[Triplet]) -> list[Trial]:
     index, habits, found = Index(None), Habits(), []
     with index.writing():
         for number, triplet in enumerate(job, 1):
             found.append(rehearse(index, triplet, habits))
             store.add(index, number, *triplet)
-    return [example for example in found if len(example[0])]
+    return [trial for trial in found if trial]
 
 
 def fit(features: Matrix, outcomes: Matrix) -> dict[str, Matrix]:
@@ -83,8 +83,8 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path(__file__).parent / "ape_resources/judge.safetensors")
     arguments = parser.parse_args()
     with Pool() as pool:
-        found = [example for job in pool.imap(examples, jobs(arguments.corpora)) for example in job]
-    features, outcomes = (np.vstack(column) for column in zip(*found, strict=True))
+        found = [trial for job in pool.imap(trials, jobs(arguments.corpora)) for trial in job]
+    features, outcomes = np.vstack([t.features for t in found]), np.vstack([t.outcomes for t in found])
     weights = {
         name: np.ascontiguousarray(array, np.float32) for name, array in fit(features, outcomes).items()
     }

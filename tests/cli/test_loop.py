@@ -50,7 +50,8 @@ def test_with_nothing_to_change_the_output_is_the_input(run, taught):
          lambda **texts: cat_files.memoq("ManuallyConfirmed", **texts)),
         (cat_files.phrase, lambda **texts: cat_files.phrase(confirmed=1, **texts)),
         (cat_files.second, lambda **texts: cat_files.second(on_segment='state="reviewed"', **texts)),
-        (lambda **texts: tmx('creationid="MT!"', **texts), lambda **texts: tmx('creationid="MT!" changeid="T"', **texts)),
+        (lambda **texts: tmx('creationid="MT!"', **texts),
+         lambda **texts: tmx('creationid="MT!" changeid="T"', **texts)),
     ],
     ids=["Trados", "memoQ", "Phrase", "XLIFF 2", "TMX"],
 )  # fmt: skip

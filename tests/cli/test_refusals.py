@@ -112,9 +112,10 @@ def test_a_missing_language_comes_from_the_flag_or_from_a_profile_with_one_pair(
     run("ape-xliff in.xlf out.xlf --target-lang de_DE")
 
 
-def test_the_installed_command_loads_no_heavy_library(tmp_path):
+def test_the_batch_command_loads_no_heavy_library(tmp_path):
     job(tmp_path / "in.xlf", LESSONS)
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from ape_engine.cli.xliff import main; main()"
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
+    script += "from ape_engine.cli.xliff import main; main()"
     done = subprocess.run(
         [sys.executable, "-c", script, "in.xlf", "out.xlf"],
         cwd=tmp_path,

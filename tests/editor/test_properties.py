@@ -13,8 +13,9 @@ from ape_engine.text.keys import Keyed
 from ape_engine.text.tokens import Tokens
 from formats.cat_files import neutral
 
-PIECES = ["a", "A", "the", "The", "ß", "İ", "cat", "12", "345", "7", "१२", "猫", "は", ",", ".", '"', "„", "(", ")", "'",
-          "%s", "<b>", "</b>", neutral("[1"), neutral("1]"), neutral("[2]"), "x.pdf", "\u0301"]  # fmt: skip
+PIECES = neutral(
+    "a A the The ß İ cat 12 345 7 १२ 猫 は , . \" „ ( ) ' %s <b> </b> [1 1] [2] x.pdf \u0301"
+).split()
 GAPS = [" ", " ", " ", "", "\u00a0", "\n", "  "]
 words = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(GAPS)).map("".join), max_size=7)
 texts = words.map("".join)
@@ -49,8 +50,8 @@ def test_tokens_join_to_the_text(text):
 @given(texts, texts.filter(str.strip))
 def test_a_repeat_gets_exactly_the_confirmed_text(mt, pe):
     with scratch() as editor:
-        editor.learn("Source", mt, pe)
-        suggestion = editor.suggest("Source", mt)
+        editor.learn(neutral("[1Source1][2]"), mt, pe)
+        suggestion = editor.suggest(neutral("[1Source1][2]"), mt)
     assert suggestion.text == apply_edits(mt, suggestion.edits) == pe
 
 

@@ -63,6 +63,19 @@ def test_a_match_keeps_the_spaces_at_the_segments_edge(editor):
     assert editor.suggest(" Sign in ", " Eintragen ").text == " Anmelden "
 
 
+def test_formatting_that_only_the_past_target_had_is_left_out(editor):
+    editor.learn("Sign in now", "Jetzt eintragen", neutral("[1Jetzt1] anmelden"))
+    assert editor.suggest("Sign in now", "Jetzt eintragen").text == "Jetzt anmelden"
+
+
+@pytest.mark.parametrize(
+    ("source", "is_used"), [("Please close the door", False), ("Acme Cloud Drive", True)]
+)
+def test_a_sentence_that_a_tm_left_untranslated_is_no_match(editor, source, is_used):
+    editor.learn(source, None, source)
+    assert editor.suggest(source, "Deutsch").text == (source if is_used else "Deutsch")
+
+
 def test_an_empty_translation_is_not_learned(editor):
     assert editor.learn("Sign in", "Eintragen", " ").empty == 1
     assert editor.suggest("Sign in", "Eintragen").text == "Eintragen"

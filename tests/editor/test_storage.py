@@ -16,7 +16,8 @@ from ape_engine import PostEditor
 with PostEditor.open("acme", "en", "de") as editor:
     for n in range(int(sys.argv[2])):
         editor.suggest(f"Row {n}", f"Die Reihe {n}")
-        editor.learn(f"Row {n} of {sys.argv[1]}", f"Die Reihe {n} von {sys.argv[1]}", f"Die Zeile {n} von {sys.argv[1]}")
+        name = sys.argv[1]
+        editor.learn(f"Row {n} of {name}", f"Die Reihe {n} von {name}", f"Die Zeile {n} von {name}")
         print(n, flush=True)
 """
 

@@ -7,11 +7,10 @@ from typing import Annotated
 
 import typer
 
-from ape_engine.cli.changes import show_changes
 from ape_engine.cli.learn import describe_lesson
 from ape_engine.cli.options import SourceLang, TargetLang
+from ape_engine.cli.results import FileResult, Tally, show_changes
 from ape_engine.cli.terminal import count, say
-from ape_engine.cli.xliff import Tally
 from ape_engine.errors import ApeError
 from ape_engine.formats.atomic import write_atomically
 from ape_engine.jobs.batch import post_edit_file
@@ -38,15 +37,16 @@ def demo(
             say("1. A new client, and nothing learned yet: ape-xliff job1.xlf job1.ape.xlf\n")
             rows = post_edit_file(desk, folder / "job1.xlf", folder / "job1.ape.xlf")
             show_changes(rows)
-            say(f"{Tally().add(rows)}\n\n2. The translator finishes it: ape learn job1.finished.xlf\n")
+            say(f"{Tally.of(rows)}\n\n2. The translator finishes it: ape learn job1.finished.xlf\n")
             say(describe_lesson(learn_file(desk, folder / "job1.finished.xlf")))
             terms = sum(learn_glossary(desk, folder / "glossary.csv").values())
             say(f"\n3. The client sends {count(terms, 'term')}: ape profile import glossary.csv\n")
             say("4. The next job: ape-xliff job2.xlf job2.ape.xlf --report report.html\n")
-            rows = post_edit_file(desk, folder / "job2.xlf", folder / "job2.ape.xlf")
+            job, out = folder / "job2.xlf", folder / "job2.ape.xlf"
+            rows = post_edit_file(desk, job, out)
             show_changes(rows)
-            write_review(folder / "report.html", [("job2.xlf", desk, rows, None)])
-    say(f"{Tally().add(rows)}\n\nOpen {folder / 'report.html'} to see it side by side.")
+            write_review(folder / "report.html", [FileResult(job, out, desk, rows=rows)], folder)
+    say(f"{Tally.of(rows)}\n\nOpen {folder / 'report.html'} to see it side by side.")
 
 
 def _copy_sample(folder: Path) -> None:

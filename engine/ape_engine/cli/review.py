@@ -5,18 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from ape_engine.cli.report import ReportFile, ReportRow, write_report
+from ape_engine.cli.results import FileResult
 from ape_engine.correct.qa import check_segments
 from ape_engine.jobs.batch import Row
 from ape_engine.jobs.desk import Desk
 from ape_engine.profile.pairs import Pair
 
 
-def write_review(path: Path, files: Sequence[tuple[str, Desk, list[Row], str | None]]) -> None:
-    """Each file comes as its name, its desk, its rows, and the error that stopped it."""
-    profiles = ", ".join(dict.fromkeys(desk.name for _, desk, _, _ in files))
-    write_report(
-        path, profiles, [ReportFile(name, _reviewed(desk, rows), error) for name, desk, rows, error in files]
-    )
+def write_review(path: Path, results: Sequence[FileResult], folder: Path) -> None:
+    """Files are named from `folder` down, so that a page sent to a client shows no more of the disk."""
+    profiles = ", ".join(dict.fromkeys(result.desk.name for result in results))
+    files = [
+        ReportFile(str(result.path.relative_to(folder)), _reviewed(result.desk, result.rows), result.error)
+        for result in results
+    ]
+    write_report(path, profiles, files)
 
 
 def _reviewed(desk: Desk, rows: list[Row]) -> list[ReportRow]:

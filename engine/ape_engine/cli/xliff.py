@@ -1,19 +1,17 @@
 """`ape-xliff`: post-edits a file or a folder."""
 
-from collections import Counter
-from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ape_engine.cli import terminal
-from ape_engine.cli.changes import show_changes
 from ape_engine.cli.options import AsJson, ProfileName, SourceLang, TargetLang, desks
-from ape_engine.cli.terminal import breakdown, count, say
+from ape_engine.cli.results import FileResult, Tally, show_changes
+from ape_engine.cli.terminal import count, say
 from ape_engine.errors import ApeError, UsageError
-from ape_engine.jobs.batch import EDITABLE, Row, post_edit_file
+from ape_engine.jobs.batch import EDITABLE, post_edit_file
 from ape_engine.jobs.desk import documents_in
 from ape_engine.text.segment import Status
 
@@ -31,32 +29,6 @@ _WIDENED = {
     Also.MATCHES: {Status.TM_MATCH},
     Also.CONFIRMED: {Status.CONFIRMED, Status.CONFIRMED_TM},
 }
-
-
-@dataclass(slots=True)
-class Tally:
-    segments: int = 0
-    changed: int = 0
-    filled: int = 0  # of those changed: empty targets that got the unit's own MT
-    edits: Counter[str] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)
-
-    def add(self, rows: list[Row]) -> "Tally":
-        changed = [row for row in rows if row.changed]
-        self.segments += len(rows)
-        self.changed += len(changed)
-        self.filled += sum(row.segment.status is Status.EMPTY for row in changed)
-        self.edits.update(edit.proposer for row in changed for edit in row.suggestion.edits)
-        self.skipped.update(row.skipped for row in rows if row.skipped)
-        return self
-
-    def as_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__slots__}
-
-    def __str__(self) -> str:
-        filled = f" ({self.filled:,} filled from the file's own MT)" if self.filled else ""
-        changed = f"{self.changed:,} changed{filled}"
-        return f"{count(self.segments, 'segment')}, {changed}, skipped {breakdown(self.skipped)}"
 
 
 @app.command()
@@ -86,47 +58,38 @@ def post_edit(
     """
     jobs = _jobs(source, out, report)
     editable = EDITABLE.union(*(_WIDENED[kind] for kind in also or ()))
-    total, files, pages = Tally(), list[dict[str, Any]](), []
+    results: list[FileResult] = []
     with desks(profile, source_lang, target_lang, create=False) as desk_for:
         for desk, (path, target) in zip([desk_for(path) for path, _ in jobs], jobs, strict=True):
-            result: dict[str, Any] = {"path": str(path), "profile": desk.name}
-            rows: list[Row] = []
             try:
                 with terminal.progress(path.name) as progress:
                     rows = post_edit_file(desk, path, target, editable, notes, progress, source.is_dir())
             except ApeError as error:
                 terminal.complain(error)
-                result["error"] = str(error)
-            else:
-                tally = Tally().add(rows)
-                result |= {"out": str(target), **tally.as_json()}
-                if not as_json:
-                    show_changes(rows if show else [])
-                    say(f"{target}: {tally} [{desk.name}]")
-            files.append(result)
-            total.add(rows)
-            if report:
-                pages.append(
-                    (
-                        str(path.relative_to(source) if source.is_dir() else path.name),
-                        desk,
-                        rows,
-                        result.get("error"),
-                    )
-                )
-        failed = sum("error" in result for result in files)
-        if report and failed < len(files):
+                results.append(FileResult(path, target, desk, error=str(error)))
+                continue
+            results.append(FileResult(path, target, desk, Tally.of(rows), rows if report else []))
+            if not as_json:
+                show_changes(rows if show else [])
+                say(f"{target}: {results[-1].tally} [{desk.name}]")
+        if report and not all(result.error for result in results):
             from ape_engine.cli.review import write_review
 
-            write_review(report, pages)
+            write_review(report, results, source if source.is_dir() else source.parent)
+    _sum_up(results, as_json)
+    raise typer.Exit(1 if any(result.error for result in results) else 0)
+
+
+def _sum_up(results: list[FileResult], as_json: bool) -> None:
+    total = sum((result.tally for result in results), Tally())
+    failed = sum(bool(result.error) for result in results)
     if as_json:
-        terminal.say_json({**total.as_json(), "failed": failed, "files": files})
-    elif len(files) > 1:
-        say(
-            f"In all: {count(len(files) - failed, 'file')}, {total}"
-            + (f"; {failed:,} failed" if failed else "")
+        terminal.say_json(
+            {**total.as_json(), "failed": failed, "files": [each.as_json() for each in results]}
         )
-    raise typer.Exit(1 if failed else 0)
+    elif len(results) > 1:
+        failures = f"; {failed:,} failed" if failed else ""
+        say(f"In all: {count(len(results) - failed, 'file')}, {total}{failures}")
 
 
 def _jobs(source: Path, out: Path, report: Path | None) -> list[tuple[Path, Path]]:

@@ -6,11 +6,11 @@ while the translator leaves much of the MT as it came.
 """
 
 from dataclasses import astuple, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ape_engine.correct.judge import GAIN, HELPS, LOSS, Judge, Matrix
+from ape_engine.correct.judge import GAIN, HELPS, LOSS, Judge, Mask, Matrix
 
 _BANDS = np.array([-0.5, 0.0, 0.3, 0.7, 1.5])  # of predicted gain; each has its own correction
 _BAND_PRIOR, _FEATURE_PRIOR = 20.0, 600.0  # how many proposals it takes to move each kind of weight halfway
@@ -57,46 +57,46 @@ class Habits:
             self.weight_usually = 0.98 * self.weight_usually + sum(rates)
 
 
+class Trial(NamedTuple):
+    """One segment's proposals, and what each would have done."""
+
+    features: Matrix  # (proposals, features)
+    is_style: Mask  # (proposals,)
+    outcomes: Matrix  # (proposals, 3)
+
+
 class Calibration:
+    """Edits of style and of wording are followed apart: a steady hand with spaces says nothing of terms."""
+
     def __init__(self, judge: Judge, row: Any = None) -> None:
         """`row` is what `as_row` gave. One that was made for other weights is of no use."""
         self._judge = judge
-        self._prior = np.diag([_BAND_PRIOR] * (len(_BANDS) + 1) + [_FEATURE_PRIOR] * len(judge.mean))
-        size = len(self._prior)
-        self.habits, self._record = Habits(), (0.0, 0.0)
-        self._moments = np.zeros((size, size + 3))  # the inputs times themselves, then times the errors
-        self._weights: Matrix | None = None
-        if row and row[0] == judge.stamp:
-            self.habits, self._record = Habits(*row[1]), row[2]
-            self._moments = np.frombuffer(row[3]).reshape(self._moments.shape)
+        _, habits, *tracks = row if row and row[0] == judge.stamp else (0, (), None, None)
+        self.habits = Habits(*habits)
+        self._wording, self._style = (_Track(len(judge.mean), track) for track in tracks)
 
     def as_row(self) -> Any:
-        return self._judge.stamp, astuple(self.habits), self._record, self._moments.tobytes()
+        return self._judge.stamp, astuple(self.habits), self._wording.as_row(), self._style.as_row()
 
-    def worth(self, features: Matrix) -> tuple[list[float], list[float]]:
+    def worth(self, features: Matrix, is_style: Mask) -> tuple[list[float], list[float]]:
         """For each proposal, how far it clears the bar, in edits, and the chance that it helps."""
         inputs, verdicts = self._weigh(features)
-        verdicts += inputs @ self._corrections()
-        margins = verdicts[:, GAIN] - _RISK * np.maximum(verdicts[:, LOSS], 0) - self._bar()
+        bars = np.full(len(inputs), _BAR + _GOOD_MT_BRAKE * max(0.0, _BUSY_RATE - self.habits.edits_usually))
+        for track, own in self._tracks(is_style):
+            verdicts[own] += track.corrections(inputs[own])
+            bars[own] += track.brake()
+        margins = verdicts[:, GAIN] - _RISK * np.maximum(verdicts[:, LOSS], 0) - bars
         return margins.tolist(), np.clip(verdicts[:, HELPS], 0.01, 0.99).tolist()
 
-    def observe(self, features: Matrix, outcomes: Matrix) -> None:
-        """Takes one segment's proposals, and what each would have done."""
-        inputs, verdicts = self._weigh(features)
-        picks = verdicts[:, GAIN] + inputs @ self._corrections()[:, GAIN] > _PICK
-        if picks.any():
-            gain, count = self._record
-            self._record = (
-                _RECORD_DECAY * gain + float(outcomes[picks, GAIN].mean()),
-                _RECORD_DECAY * count + 1,
-            )
-        self._moments = _DECAY * self._moments + inputs.T @ np.hstack([inputs, outcomes - verdicts])
-        self._weights = None
+    def observe(self, trial: Trial) -> None:
+        inputs, verdicts = self._weigh(trial.features)
+        for track, own in self._tracks(trial.is_style):
+            track.observe(inputs[own], verdicts[own], trial.outcomes[own])
 
-    def _bar(self) -> float:
-        mean_gain = (self._record[0] + _RECORD_PRIOR[0]) / (self._record[1] + _RECORD_PRIOR[1])
-        unproven, unedited = _PROVEN_GAIN - mean_gain, _BUSY_RATE - self.habits.edits_usually
-        return _BAR + _UNPROVEN_BRAKE * max(0.0, unproven) + _GOOD_MT_BRAKE * max(0.0, unedited)
+    def _tracks(self, is_style: Mask) -> list[tuple["_Track", Mask]]:
+        return [
+            (track, own) for track, own in ((self._wording, ~is_style), (self._style, is_style)) if own.any()
+        ]
 
     def _weigh(self, features: Matrix) -> tuple[Matrix, Matrix]:
         inputs, verdicts = self._judge.weigh(features)
@@ -104,8 +104,35 @@ class Calibration:
         bands = np.maximum(1 - np.abs(place[:, None] - np.arange(len(_BANDS))), 0)
         return np.hstack([bands, np.ones((len(inputs), 1)), inputs]), verdicts
 
-    def _corrections(self) -> Matrix:
+
+class _Track:
+    """The regression and the track record for one kind of edit."""
+
+    def __init__(self, features: int, row: Any) -> None:
+        self._prior = np.diag([_BAND_PRIOR] * (len(_BANDS) + 1) + [_FEATURE_PRIOR] * features)
+        shape = len(self._prior), len(self._prior) + 3  # the inputs times themselves, then times the errors
+        self._gained: float = row[0] if row else 0.0
+        self._picks: float = row[1] if row else 0.0
+        self._moments = np.frombuffer(row[2]).reshape(shape) if row else np.zeros(shape)
+        self._weights: Matrix | None = None
+
+    def as_row(self) -> Any:
+        return self._gained, self._picks, self._moments.tobytes()
+
+    def corrections(self, inputs: Matrix) -> Matrix:
         if self._weights is None:
             solved = np.linalg.solve(self._moments[:, :-3] + self._prior, self._moments[:, -3:])
             self._weights = solved.astype(np.float64, copy=False)
-        return self._weights
+        return inputs @ self._weights
+
+    def brake(self) -> float:
+        mean_gain = (self._gained + _RECORD_PRIOR[0]) / (self._picks + _RECORD_PRIOR[1])
+        return _UNPROVEN_BRAKE * max(0.0, _PROVEN_GAIN - mean_gain)
+
+    def observe(self, inputs: Matrix, verdicts: Matrix, outcomes: Matrix) -> None:
+        picks = (verdicts + self.corrections(inputs))[:, GAIN] > _PICK
+        if picks.any():
+            self._gained = _RECORD_DECAY * self._gained + float(outcomes[picks, GAIN].mean())
+            self._picks = _RECORD_DECAY * self._picks + 1
+        self._moments = _DECAY * self._moments + inputs.T @ np.hstack([inputs, outcomes - verdicts])
+        self._weights = None

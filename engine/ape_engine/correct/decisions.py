@@ -13,10 +13,13 @@ _REFUSALS = 3  # in a row; then an edit stops until the translator makes it agai
 
 def verdicts(mt: str, suggestion: Suggestion, pe: str, refused: Collection[Edit] = ()) -> tuple[Verdict, ...]:
     """An edit was accepted if the suggestion is nearer to the final text with it than without it."""
-    return tuple(
-        Verdict(edit, edit not in refused and _was_kept(mt, suggestion, edit, pe))
-        for edit in suggestion.edits
+    turned_down = {(edit.start, edit.end, edit.replacement): edit for edit in refused}
+    others = (
+        edit for edit in suggestion.edits if (edit.start, edit.end, edit.replacement) not in turned_down
     )
+    answers = [Verdict(edit, _was_kept(mt, suggestion, edit, pe)) for edit in others]
+    answers += (Verdict(edit, False) for edit in turned_down.values())
+    return tuple(sorted(answers, key=lambda verdict: verdict.edit.start))
 
 
 def _was_kept(mt: str, suggestion: Suggestion, edit: Edit, pe: str) -> bool:

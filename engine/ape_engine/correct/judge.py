@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load
 
 Matrix = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 GAIN, HELPS, LOSS = range(3)  # the columns of a verdict: edits saved, the chance of saving any, edits added
 _OUTLIER = 5.0  # standard deviations

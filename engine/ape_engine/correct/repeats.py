@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from ape_engine.profile.records import Translation
 from ape_engine.text.alignment import Alignment
+from ape_engine.text.codes import CODE
 from ape_engine.text.edits import Edit
 from ape_engine.text.tags import rebind, tags
 from ape_engine.text.tokens import Tokens
 
+_SENTENCE = 3  # words in small letters
 _LONGEST_COMPARED = 10_000  # characters; a longer segment is replaced in one edit
 
 
@@ -22,6 +24,8 @@ def repeat_edits(source: str, mt: str, history: Sequence[Translation]) -> list[E
     texts = past_texts(source, mt, history[:2])
     if len(set(texts)) != 1 or not _has_right_tags(texts[0], history[0].source, source, mt):
         return None
+    if _is_untranslated(history[0]):
+        return None
     reason = (
         "You confirmed this translation before." if history[0].edited else "Your TM has this translation."
     )
@@ -33,11 +37,19 @@ def repeat_edits(source: str, mt: str, history: Sequence[Translation]) -> list[E
 
 
 def _fitted(past: Translation, source: str, mt: str) -> str:
+    """Formatting that only the past target had is left out: this segment has no markup for it."""
+    text = past.pe if past.source == source else rebind(past.pe, past.source, source)
+    text = CODE.sub(lambda found: found[0] if found[0] in source or found[0] in mt else "", text)
     if past.source == source:
-        return past.pe
-    text = rebind(past.pe, past.source, source).strip()
+        return text
     model = mt if mt.strip() else source
-    return model[: len(model) - len(model.lstrip())] + text + model[len(model.rstrip()) :]
+    return model[: len(model) - len(model.lstrip())] + text.strip() + model[len(model.rstrip()) :]
+
+
+def _is_untranslated(past: Translation) -> bool:
+    """Memories hold sentences that nobody translated. A name or a short label may well stay as it is."""
+    words = [word for word in past.pe.split() if word[0].islower()]
+    return not past.edited and past.pe == past.source and len(words) >= _SENTENCE
 
 
 def _has_right_tags(text: str, its_source: str, source: str, mt: str) -> bool:

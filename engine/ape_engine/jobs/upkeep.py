@@ -21,7 +21,7 @@ from ape_engine.profile.erasure import Erased
 from ape_engine.profile.home import LOG, Profile
 from ape_engine.profile.log import PairLog
 from ape_engine.profile.pairs import Pair
-from ape_engine.profile.records import Place, place_of
+from ape_engine.profile.records import Logged, Place, place_of
 from ape_engine.profile.schema import open_log
 from ape_engine.profile.transfer import Merged, merge_logs
 from ape_engine.text.segment import Triplet
@@ -147,7 +147,7 @@ def export_triplets(profile: Profile, pair: Pair, stem: Path) -> int:
     return len(triplets)
 
 
-def _entries(profile: Profile, pair: Pair) -> list[tuple[int, str, str | None, str]]:
+def _entries(profile: Profile, pair: Pair) -> list[Logged]:
     with profile.open_log() as database:
         log = PairLog(database, pair)
         with log.reading():

@@ -22,7 +22,7 @@ class Database:
             self.connection = sqlite3.connect(
                 path or ":memory:", timeout=_PATIENCE, isolation_level=None, check_same_thread=False
             )
-            self.execute = self.connection.execute
+            self.execute, self.execute_many = self.connection.execute, self.connection.executemany
             try:
                 self.execute("PRAGMA journal_mode = WAL")
                 self.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")

@@ -57,12 +57,12 @@ def erase_file(log: Database, origin: str, places: Mapping[Pair | None, Collecti
     """
     known = known_pairs(log)
     named = {pair: {place.key for place in own} for pair, own in places.items()}
-    query = "SELECT pair, place FROM entries WHERE origin = ?1 UNION SELECT pair, place FROM drafts WHERE origin = ?1"
-    for number, place in log.execute(query, (origin,)):
-        named.setdefault(known[number], set()).add(place)
+    for table in ("entries", "drafts"):
+        query = f"SELECT pair, place FROM {table} WHERE origin = ? AND place NOT NULL"
+        for number, place in log.execute(query, (origin,)):
+            named.setdefault(known[number], set()).add(place)
     doomed = {
         number: set().union(*(keys for pair, keys in named.items() if pair is None or pair.matches(own)))
-        - {None}
         for number, own in known.items()
     }
     log.connection.create_function("doomed", 2, lambda number, place: place in doomed[number])
@@ -83,18 +83,15 @@ def origin_named(log: Database, name: str) -> str | None:
 
 
 def _erase(log: Database, entries: str, drafts: str, terms: str, **values: str) -> Erased:
-    gone = log.execute(
-        f"DELETE FROM entries WHERE {entries} RETURNING source_key, pe, place, pair", values
-    ).fetchall()
+    """Deletes the rows that meet each table's condition."""
+    query = f"DELETE FROM entries WHERE {entries} RETURNING place, pair, source_key, pe"
+    gone = log.execute(query, values).fetchall()
     draft_count = log.execute(f"DELETE FROM drafts WHERE {drafts}", values).rowcount
-    places = ((place, pair) for _, _, place, pair in gone)
-    draft_count += log.connection.executemany(
-        "DELETE FROM drafts WHERE place = ? AND pair = ?", places
+    draft_count += log.execute_many(
+        "DELETE FROM drafts WHERE place = ? AND pair = ?", (r[:2] for r in gone)
     ).rowcount
     gone_terms = log.execute(f"DELETE FROM terms WHERE {terms} RETURNING target", values).fetchall()
-    _erase_quotations(
-        log, {row[0] for row in gone}, "\0".join([row[1] for row in gone] + [row[0] for row in gone_terms])
-    )
+    _erase_quotations(log, {row[2] for row in gone}, "\0".join(row[-1] for row in gone + gone_terms))
     return Erased(len(gone), draft_count, len(gone_terms))
 
 

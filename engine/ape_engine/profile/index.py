@@ -60,7 +60,7 @@ class Table(dict[int, Any]):
 
     def flush(self) -> None:
         keys, pack = sorted(self._changed), msgpack.Packer().pack
-        write = self._database.connection.executemany
+        write = self._database.execute_many
         stored = ((key, pack(self[key])) for key in keys if self[key] is not None)
         write(f"REPLACE INTO {self._name} VALUES (?, ?)", stored)
         write(f"DELETE FROM {self._name} WHERE key = ?", ((key,) for key in keys if self[key] is None))

@@ -1,6 +1,5 @@
 """The edit log, which is the only truth, as one language pair sees it."""
 
-import json
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,13 +11,16 @@ from ape_engine.profile.records import (
     Draft,
     Entry,
     Learned,
+    Logged,
     Place,
     Translation,
     edit_key,
-    edits_from_json,
     edits_json,
+    outputs_json,
     source_key,
+    stored_draft,
 )
+from ape_engine.profile.schema import ENTRY_COLUMNS
 from ape_engine.text.edits import Edit
 from ape_engine.text.segment import Term
 
@@ -83,9 +85,7 @@ class PairLog:
             elif (entry.mt, entry.pe) in [row[1:] for row in earlier]:
                 learned.unchanged += 1
             else:
-                self.database.connection.executemany(
-                    "DELETE FROM entries WHERE id = ?", [row[:1] for row in earlier]
-                )
+                self.database.execute_many("DELETE FROM entries WHERE id = ?", [row[:1] for row in earlier])
                 self._insert(entry)
                 learned.revised += bool(earlier)
                 learned.new += not earlier
@@ -97,29 +97,20 @@ class PairLog:
 
     def _insert(self, entry: Entry) -> None:
         place, verdicts = entry.place, entry.verdicts
-        where = (
-            (place.key, source_key(entry.source), *place[:2])
-            if place
-            else (None, source_key(entry.source), None, None)
-        )
         edits = edits_json([verdict.edit for verdict in verdicts], [verdict.accepted for verdict in verdicts])
-        row = (
-            self._own,
-            *where,
-            entry.source,
-            entry.mt,
-            entry.pe,
-            entry.suggested,
-            edits,
-            entry.origin,
-            time.time(),
-        )
-        number = self.database.execute(f"INSERT INTO entries VALUES (NULL{', ?' * len(row)})", row).lastrowid
+        where = (place.key, place.document, place.unit) if place else (None, None, None)
+        texts = entry.source, entry.mt, entry.pe, entry.suggested, edits
+        row = self._own, source_key(entry.source), *where, *texts, entry.origin, time.time()
+        insert = f"INSERT INTO entries (pair, {ENTRY_COLUMNS}) VALUES ({', '.join('?' * len(row))})"
+        number = self.database.execute(insert, row).lastrowid
         for verdict in verdicts:
-            key = edit_key(verdict.edit.original, verdict.edit.replacement)
-            self.database.execute(
-                "REPLACE INTO verdicts VALUES (?, ?, ?, ?)", (key, number, self._own, verdict.accepted)
+            answer = (
+                edit_key(verdict.edit.original, verdict.edit.replacement),
+                number,
+                self._own,
+                verdict.accepted,
             )
+            self.database.execute("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", answer)
 
     def logged_mts(self, places: Iterable[Place]) -> dict[Place, str | None]:
         """The places that are in the log, each with its MT."""
@@ -160,35 +151,20 @@ class PairLog:
             f"SELECT place, mt, edits, outputs FROM drafts WHERE place IN ({{}}) AND {self._visible} "
             "ORDER BY rowid DESC"
         )
-        return {
-            by_key[key]: Draft(
-                mt, edits_from_json(mt, edits), frozenset(json.loads(outputs) if outputs else ())
-            )
-            for key, mt, edits, outputs in self.database.select_in(query, by_key)
-        }
+        return {by_key[key]: stored_draft(*row) for key, *row in self.database.select_in(query, by_key)}
 
     def keep_drafts(self, drafts: Mapping[Place, Draft], origin: str) -> None:
         """The first raw MT seen for a place stands, with the latest edits to it."""
-        write = self.database.connection.executemany
         rows = [
-            (
-                edits_json(draft.edits),
-                json.dumps(sorted(draft.outputs)) if draft.outputs else None,
-                place.key,
-                draft.mt,
-                place,
-            )
+            (edits_json(draft.edits), outputs_json(draft), place.key, draft.mt, place.document, place.source)
             for place, draft in drafts.items()
         ]
-        if self.database.value("SELECT 1 FROM drafts"):
-            write(
-                f"UPDATE drafts SET edits = ?, outputs = ? WHERE place = ? AND mt = ? AND {self._visible}",
-                (row[:4] for row in rows),
-            )
-        write(
-            "INSERT OR IGNORE INTO drafts (edits, outputs, place, mt, pair, document, source, origin) "
+        update = f"UPDATE drafts SET edits = ?, outputs = ? WHERE place = ? AND mt = ? AND {self._visible}"
+        self.database.execute_many(update, (row[:4] for row in rows))
+        self.database.execute_many(
+            "INSERT OR IGNORE INTO drafts (edits, outputs, place, mt, document, source, pair, origin) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            ((*row, self._own, place.document, place.source, origin) for *row, place in rows),
+            ((*row, self._own, origin) for row in rows),
         )
 
     def terms(self) -> list[Term]:
@@ -209,7 +185,7 @@ class PairLog:
         if origin:
             self.database.execute(f"DELETE FROM terms WHERE origin = ? AND {self._visible}", (origin,))
         rows = ((self._own, term.source, term.target, term.forbidden, term.note, origin) for term in terms)
-        self.database.connection.executemany("REPLACE INTO terms VALUES (?, ?, ?, ?, ?, ?, NULL)", rows)
+        self.database.execute_many("REPLACE INTO terms VALUES (?, ?, ?, ?, ?, ?, NULL)", rows)
 
     def counts(self) -> tuple[int, ...]:
         """Triplets, TM entries, terms, and our edits that were accepted and refused."""
@@ -226,17 +202,13 @@ class PairLog:
         return Position(last.get("entries", 0), last.get("removals", 0))
 
     def removals_after(self, position: Position) -> list[int]:
-        return [
-            entry
-            for (entry,) in self.database.execute(
-                "SELECT entry FROM removals WHERE id > ?", (position.removal,)
-            )
-        ]
+        rows = self.database.execute("SELECT entry FROM removals WHERE id > ?", (position.removal,))
+        return [entry for (entry,) in rows]
 
-    def entries_after(self, entry: int, most: int = -1) -> list[tuple[int, str, str | None, str]]:
-        """The id, source, MT and post-edit of later entries, oldest first."""
+    def entries_after(self, entry: int, most: int = -1) -> list[Logged]:
+        """Oldest first."""
         query = f"SELECT id, source, mt, pe FROM entries WHERE id > ? AND {self._visible} ORDER BY id LIMIT ?"
-        return self.database.execute(query, (entry, most)).fetchall()
+        return list(map(Logged._make, self.database.execute(query, (entry, most))))
 
     def nth_latest_triplet(self, after: int, n: int) -> int:
         """The id of the nth newest entry with an MT, or 0 if fewer than that come after `after`."""

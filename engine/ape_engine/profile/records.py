@@ -49,6 +49,13 @@ class Draft:
         return text_key(text) in self.outputs
 
 
+class Logged(NamedTuple):
+    entry: int
+    source: str
+    mt: str | None
+    pe: str
+
+
 class Translation(NamedTuple):
     entry: int
     source: str
@@ -86,6 +93,11 @@ def edits_json(edits: Iterable[Edit], accepted: Iterable[bool] | None = None) ->
     return json.dumps(rows, ensure_ascii=False) if rows else None
 
 
-def edits_from_json(mt: str, text: str | None) -> tuple[Edit, ...]:
-    rows = json.loads(text) if text else ()
-    return tuple(Edit(start, end, mt[start:end], new, "", proposer) for start, end, new, proposer, *_ in rows)
+def outputs_json(draft: Draft) -> str | None:
+    return json.dumps(sorted(draft.outputs)) if draft.outputs else None
+
+
+def stored_draft(mt: str, edits: str | None, outputs: str | None) -> Draft:
+    rows = json.loads(edits) if edits else ()
+    made = tuple(Edit(start, end, mt[start:end], new, "", proposer) for start, end, new, proposer in rows)
+    return Draft(mt, made, frozenset(json.loads(outputs) if outputs else ()))

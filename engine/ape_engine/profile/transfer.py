@@ -5,8 +5,7 @@ from typing import Any
 
 from ape_engine.profile.database import Database
 from ape_engine.profile.log import known_pairs, pair_id
-
-_COLUMNS = "place, source_key, document, unit, source, mt, pe, suggested, edits, origin, time"
+from ape_engine.profile.schema import ENTRY_COLUMNS
 
 
 @dataclass(slots=True)
@@ -25,29 +24,31 @@ def merge_logs(source: Database, target: Database) -> Merged:
         kindred = {
             own: [n for n, pair in known.items() if pair.matches(known[own])] for own in pairs.values()
         }
-        for number, pair, *row in source.execute(f"SELECT id, pair, {_COLUMNS} FROM entries ORDER BY id"):
+        for number, pair, *row in source.execute(
+            f"SELECT id, pair, {ENTRY_COLUMNS} FROM entries ORDER BY id"
+        ):
             if not _make_room(target, kindred[pairs[pair]], row):
                 merged.known += 1
                 continue
-            insert = f"INSERT INTO entries (pair, {_COLUMNS}) VALUES (?{', ?' * len(row)})"
+            insert = f"INSERT INTO entries (pair, {ENTRY_COLUMNS}) VALUES (?{', ?' * len(row)})"
             copy = target.execute(insert, (pairs[pair], *row)).lastrowid
             verdicts = source.execute(
                 "SELECT edit_key, ?, ?, accepted FROM verdicts WHERE entry = ?", (copy, pairs[pair], number)
             )
-            target.connection.executemany("INSERT INTO verdicts VALUES (?, ?, ?, ?)", verdicts)
+            target.execute_many("INSERT INTO verdicts VALUES (?, ?, ?, ?)", verdicts)
             merged.segments += 1
         terms = source.execute("SELECT pair, source, target, forbidden, note, origin FROM terms ORDER BY id")
         rows = ((pairs[pair], *term) for pair, *term in terms)
         insert = "INSERT OR IGNORE INTO terms VALUES (?, ?, ?, ?, ?, ?, NULL)"
-        merged.terms = target.connection.executemany(insert, rows).rowcount
+        merged.terms = target.execute_many(insert, rows).rowcount
         bans = source.execute("SELECT original, replacement FROM bans")
-        target.connection.executemany("INSERT OR IGNORE INTO bans VALUES (?, ?)", bans)
+        target.execute_many("INSERT OR IGNORE INTO bans VALUES (?, ?)", bans)
     return merged
 
 
 def _make_room(target: Database, pairs: list[int], row: list[Any]) -> bool:
     """Removes an earlier revision of the entry. False if the target has no need of it."""
-    place, source_key, _, _, _, mt, pe, *_, time = row
+    source_key, place, _, _, _, mt, pe, *_, time = row
     if place is None:
         query = "SELECT pair FROM entries WHERE source_key = ? AND time = ? AND mt IS ? AND pe = ?"
         return not any(
@@ -57,5 +58,5 @@ def _make_room(target: Database, pairs: list[int], row: list[Any]) -> bool:
     rivals = [rival for rival in rows if rival[1] in pairs]
     if any(rival[2:4] == (mt, pe) or rival[4] >= time for rival in rivals):
         return False
-    target.connection.executemany("DELETE FROM entries WHERE id = ?", [rival[:1] for rival in rivals])
+    target.execute_many("DELETE FROM entries WHERE id = ?", [rival[:1] for rival in rivals])
     return True

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ape_engine.correct.calibration import Calibration, Habits
+from ape_engine.correct.calibration import Calibration, Habits, Trial
 from ape_engine.correct.gain import Gain
-from ape_engine.correct.judge import Matrix, observed, shipped_judge
+from ape_engine.correct.judge import Mask, observed, shipped_judge
 from ape_engine.correct.memory import store
 from ape_engine.correct.memory.features import Weighing
 from ape_engine.correct.memory.proposals import Proposal, propose
 from ape_engine.correct.memory.support import Support
 from ape_engine.profile.index import Index, State
+from ape_engine.profile.records import Logged
 from ape_engine.text.edits import Edit
 from ape_engine.text.keys import Keyed
 from ape_engine.text.segment import Triplet
@@ -43,8 +44,9 @@ class EditMemory:
                 return [[] for _ in pairs]
             calibration = self._calibrated()
             weighed = weigh(self.index, pairs, calibration.habits)
-        features = [row for _, _, rows in weighed for row in rows]
-        verdicts = zip(*calibration.worth(np.array(features)), strict=True) if features else iter(())
+        every = [proposal for _, proposals, _ in weighed for proposal in proposals]
+        features = np.array([row for _, _, rows in weighed for row in rows])
+        verdicts = zip(*calibration.worth(features, _is_style(every)), strict=True) if every else iter(())
         return [_offers(mt, [(p, *next(verdicts)) for p in proposals]) for mt, proposals, _ in weighed]
 
     @contextmanager
@@ -60,15 +62,15 @@ class EditMemory:
             self._calibration = None
             raise
 
-    def learn(self, entry: int, source: str, mt: str | None, pe: str, calibrate: bool) -> None:
+    def learn(self, logged: Logged, calibrate: bool) -> None:
+        _, source, mt, pe = logged
         if max(len(source), len(mt or ""), len(pe)) > LONGEST_SEGMENT:
             return
         if calibrate and mt and not self.index.twins[store.twin_key(source, mt, pe)]:
             calibration = self._calibrated()
-            features, outcomes = rehearse(self.index, Triplet(source, mt, pe), calibration.habits)
-            if len(features):
-                calibration.observe(features, outcomes)
-        store.add(self.index, entry, source, mt, pe)
+            if trial := rehearse(self.index, Triplet(source, mt, pe), calibration.habits):
+                calibration.observe(trial)
+        store.add(self.index, *logged)
 
     def unlearn(self, entry: int) -> None:
         store.remove(self.index, entry)
@@ -99,7 +101,7 @@ def weigh(
     return weighed
 
 
-def rehearse(index: Index, triplet: Triplet, habits: Habits) -> tuple[Matrix, Matrix]:
+def rehearse(index: Index, triplet: Triplet, habits: Habits) -> Trial | None:
     """The proposals that a segment gets before it is learned, and what each would have done."""
     source, mt, pe = triplet
     [(_, proposals, features)] = weigh(index, [(source, mt)], habits)
@@ -107,7 +109,11 @@ def rehearse(index: Index, triplet: Triplet, habits: Habits) -> tuple[Matrix, Ma
     gains = [gain.of(mt[: p.start] + p.replacement + mt[p.end :]) for p in proposals]
     rates = [len(p.supports[0].held) / (len(p.supports[0].cases) + 1) for p in proposals]
     habits.observe(mt.split() != pe.split(), rates, gains)
-    return np.array(features), observed(gains)
+    return Trial(np.array(features), _is_style(proposals), observed(gains)) if proposals else None
+
+
+def _is_style(proposals: list[Proposal]) -> Mask:
+    return np.array([proposal.is_style for proposal in proposals])
 
 
 def _offers(mt: str, verdicts: list[tuple[Proposal, float, float]]) -> list[Offer]:
@@ -117,9 +123,7 @@ def _offers(mt: str, verdicts: list[tuple[Proposal, float, float]]) -> list[Offe
     ]
     if any(margin > 0 for margin in margins):
         for (proposal, _, confidence), margin in zip(verdicts, margins, strict=True):
-            if margin > 0 or not any(
-                map(str.isalnum, mt[proposal.start : proposal.end] + proposal.replacement)
-            ):
+            if margin > 0 or proposal.is_style:
                 offers.append(Offer(_edit(mt, proposal, confidence), margin))
     return sorted(offers, key=lambda offer: -offer.margin)
 

@@ -39,7 +39,7 @@ class Weighing:
         return list(map(self._features, proposals, olds, news))
 
     def _features(self, proposal: Proposal, old: list[int], new: list[int]) -> list[float]:
-        """`old` and `new` are the keys of the words before and after the edit, with a neighbour at each end."""
+        """`old` and `new` are the keys of its words before and after, with a neighbour at each end."""
         main = proposal.supports[0]
         return [
             *self._record(main),

@@ -67,8 +67,8 @@ class Follower:
         with memory.learning():
             for entry in removals:
                 memory.unlearn(entry)
-            for entry, source, mt, pe in entries:
-                memory.learn(entry, source, mt, pe, calibrate=entry > calibrate_after)
+            for logged in entries:
+                memory.learn(logged, calibrate=logged.entry > calibrate_after)
             memory.index.state.put(State.POSITION, reached)
         return reached, end
 

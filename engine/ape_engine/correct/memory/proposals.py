@@ -26,6 +26,7 @@ class Proposal:
     first: int
     stop: int
     words: list[str]  # of the replacement
+    is_style: bool  # it touches only spaces and punctuation
     supports: list[Support] = field(default_factory=list)  # the shortest window first
 
 
@@ -85,7 +86,7 @@ def proposal_for(mt: Keyed, support: Support) -> Proposal | None:
         start, text = start + len(gaps[0]), text[len(gaps[0]) :]
     if words and gaps[-1] == mt.gaps[stop] and end - len(gaps[-1]) >= start:
         end, text = end - len(gaps[-1]), text[: len(text) - len(gaps[-1])]
-    return Proposal(start, end, text, first, stop, words)
+    return Proposal(start, end, text, first, stop, words, not any(map(is_word, words + mt.words[first:stop])))
 
 
 def _gap(mt: Keyed, position: int, learned: str | None) -> str:
@@ -117,7 +118,7 @@ def _deletion(mt: Keyed, first: int, stop: int) -> Proposal | None:
     else:
         keep_before = len(before) >= len(after) and "\n" not in after
     span = (mt.start(first), mt.start(stop)) if keep_before else (mt.gap_start(first), mt.gap_start(stop))
-    return Proposal(*span, "", first, stop, [])
+    return Proposal(*span, "", first, stop, [], not any(map(is_word, mt.words[first:stop])))
 
 
 def _keeps_numbers(proposal: Proposal, source: str, mt: Keyed) -> bool:
