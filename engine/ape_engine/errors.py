@@ -7,3 +7,7 @@ class ApeError(Exception):
 
 class UsageError(ApeError):
     """A choice that the user has to make before we can go on."""
+
+
+class MissingPair(ApeError):
+    """A file of many languages lacks the two that were asked for."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from cli.job_files import finished, job, plain, save, targets
-from formats.cat_files import standard
+from formats.cat_files import standard, tmx
 from samples import LESSONS, NEXT
 
 EXPANDING = '<!DOCTYPE xliff [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;&a;">]>' + standard("&b;")
@@ -110,6 +110,15 @@ def test_a_missing_language_comes_from_the_flag_or_from_a_profile_with_one_pair(
     run("ape learn --triplets old --source-lang en --target-lang nl")
     assert is_one_message(run("ape-xliff in.xlf out.xlf", status=1), "en → de, en → nl", "--target-lang")
     run("ape-xliff in.xlf out.xlf --target-lang de_DE")
+
+
+def test_flags_stand_in_for_a_faulty_language_but_not_for_a_sound_one(run):
+    finished("done.xlf", LESSONS)
+    run("ape learn done.xlf")
+    job("jobs/in.xlf", LESSONS, target_lang="German")
+    save("jobs/in.tmx", tmx().replace('"de"', '"nl"'))
+    summary = run("ape-xliff jobs out --source-lang en --target-lang de --json").json
+    assert (summary["segments"], summary["changed"]) == (4, 3)
 
 
 def test_the_batch_command_loads_no_heavy_library(tmp_path):

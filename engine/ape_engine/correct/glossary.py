@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 import regex
 
-from ape_engine.correct.phrases import UNSPACED_LETTER, Hit, PhraseIndex, mentions, searchable
+from ape_engine.correct.phrases import Hit, PhraseIndex, mentions, searchable
 from ape_engine.text.codes import CODE
 from ape_engine.text.edits import Edit
 from ape_engine.text.placeholders import BLANK, masked
 from ape_engine.text.segment import Term
+from ape_engine.text.tokens import UNSPACED
 
 # These search backwards from a position.
 _SENTENCE_START = regex.compile(r"(?r)(?:^|[.!?…]\s)[^\w\0]*")
@@ -159,7 +160,7 @@ def _corrections(concept: _Concept, source: str, mt: str) -> Iterator[Edit]:
 def _is_whole_word(text: str, hit: Hit[_Reading]) -> bool:
     """False in `File-Manager`, `file.txt` and `l'outil`, and in a Japanese compound."""
     start, end = hit.start, hit.end
-    if UNSPACED_LETTER.match(text, start) and end - start < 2:
+    if UNSPACED.match(text, start) and end - start < 2:
         return False
     edges = text[max(start - 1, 0) : start + 1], text[end - 1 : end + 1]
     if _KANA.search(text, max(start - _NEARBY, 0), end + _NEARBY) and any(
@@ -167,8 +168,8 @@ def _is_whole_word(text: str, hit: Hit[_Reading]) -> bool:
     ):
         return False
     before, after = CODE.sub("", text[max(start - 8, 0) : start]), CODE.sub("", text[end : end + 8])
-    glued = not UNSPACED_LETTER.match(text, start) and any(
-        char.isalnum() and not UNSPACED_LETTER.match(char) for char in before[-1:] + after[:1]
+    glued = not UNSPACED.match(text, start) and any(
+        char.isalnum() and not UNSPACED.match(char) for char in before[-1:] + after[:1]
     )
     return not (glued or _JOINED_BEFORE.match(before) or _JOINED_AFTER.match(after))
 
@@ -176,7 +177,7 @@ def _is_whole_word(text: str, hit: Hit[_Reading]) -> bool:
 def _needs_translating(concept: _Concept, source: str) -> bool:
     """False where the term may stay as it is in the MT, as the name `Adobe Bridge` does."""
     name = concept.terms[0].source
-    distinctive = len(name) >= _SHORTEST_COPY or _is_acronym(name) or UNSPACED_LETTER.match(name)
+    distinctive = len(name) >= _SHORTEST_COPY or _is_acronym(name) or UNSPACED.match(name)
     is_name = name.islower() and any(
         source[place.start].isupper() and not _starts_sentence(source, place.start) for place in concept.hits
     )

@@ -9,14 +9,13 @@ import regex
 
 from ape_engine.text.codes import CODE, CODE_RANGE
 from ape_engine.text.placeholders import prose
+from ape_engine.text.tokens import UNSPACED, UNSPACED_SCRIPTS
 
 _Value = TypeVar("_Value")
 _Key = tuple[str, ...]
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 # Without spaces to go by, each character counts as a word.
-WORD = regex.compile(rf"[^\W{_UNSPACED}]+|[^\s{CODE_RANGE}]")
-UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
+WORD = regex.compile(rf"[^\W{UNSPACED_SCRIPTS}]+|[^\s{CODE_RANGE}]")
 _ACCENT = regex.compile(r"[\u0300-\u036f\u064b-\u0652]")
 _SHORTEST_BASE = 3
 
@@ -95,7 +94,7 @@ def searchable(text: str) -> str:
 
 def mentions(haystack: str, phrase: str) -> bool:
     """A lenient search: the stem of each word of `phrase` is somewhere, if only in a compound."""
-    if UNSPACED_LETTER.search(phrase):
+    if UNSPACED.search(phrase):
         return searchable(phrase) in haystack
     return all(_stem(word) in haystack for word in WORD.findall(_bare(phrase)) if word.isalnum() or word[1:])
 

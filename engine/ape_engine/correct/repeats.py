@@ -7,11 +7,12 @@ from ape_engine.profile.records import Translation
 from ape_engine.text.alignment import Alignment
 from ape_engine.text.codes import CODE
 from ape_engine.text.edits import Edit
+from ape_engine.text.segment import LONGEST_SEGMENT
 from ape_engine.text.tags import rebind, tags
 from ape_engine.text.tokens import Tokens
 
 _SENTENCE = 3  # words in small letters
-_LONGEST_COMPARED = 10_000  # characters; a longer segment is replaced in one edit
+_MOST_EDITS = 50  # nobody refuses more than that one by one
 
 
 def past_texts(source: str, mt: str, history: Sequence[Translation]) -> list[str]:
@@ -60,11 +61,12 @@ def _differences(mt: str, text: str) -> list[tuple[int, int, str]]:
     """One span for each change, so that each can be refused alone. Changes that move a tag make one."""
     if mt == text:
         return []
-    if max(len(mt), len(text)) > _LONGEST_COMPARED:
+    if max(len(mt), len(text)) > LONGEST_SEGMENT:
         return [(0, len(mt), text)]
     alignment = Alignment(Tokens(mt), Tokens(text))
     spans = list(_changed_spans(alignment))
-    if any(tags(mt[start:end] + text[new_start:new_end]) for start, end, new_start, new_end in spans):
+    moves_a_tag = any(tags(mt[span[0] : span[1]] + text[span[2] : span[3]]) for span in spans)
+    if moves_a_tag or len(spans) > _MOST_EDITS:
         spans = [(spans[0][0], spans[-1][1], spans[0][2], spans[-1][3])]
     return [(start, end, text[new_start:new_end]) for start, end, new_start, new_end in spans]
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from ape_engine.text.edits import Edit, apply_edits
 from ape_engine.text.placeholders import placeholders
@@ -18,6 +19,7 @@ _BRACKETS = (
     ("【", "】"),
     ("«", "»"),
 )
+_SINGLY = 20  # edits to marks; among more, the faulty one is not sought
 _QUOTE = re.compile('["“”„]')  # which of the curly ones opens depends on the language
 _MARK = re.compile(f"{_QUOTE.pattern}|[{re.escape(''.join(map(''.join, _BRACKETS)))}]")
 
@@ -36,14 +38,17 @@ def with_pairs_whole(mt: str, edits: list[Edit], partners: Sequence[Edit]) -> li
     if not any(_MARK.search(edit.original + edit.replacement) for edit in edits):
         return edits
     allowed = _faults(mt)
+    faults = _faults(apply_edits(mt, edits))
     for partner in partners:
-        joined = compatible(mt, [*edits, partner])
-        if allowed <= _faults(apply_edits(mt, joined)) < _faults(apply_edits(mt, edits)):
-            edits = joined
-    while _faults(apply_edits(mt, edits)) > allowed:
+        if faults > allowed and not any(_clash(mt, partner, edit) for edit in edits):
+            left = _faults(apply_edits(mt, [*edits, partner]))
+            if left < faults:
+                edits, faults = [*edits, partner], left
+    while faults > allowed:
         suspects = [edit for edit in edits if _MARK.search(edit.original + edit.replacement)]
-        options = [[edit for edit in edits if edit is not suspect] for suspect in reversed(suspects)]
-        edits = min(options, key=lambda rest: _faults(apply_edits(mt, rest)))
+        dropped = [[suspect] for suspect in reversed(suspects)] if len(suspects) <= _SINGLY else [suspects]
+        options = [[edit for edit in edits if edit not in gone] for gone in dropped]
+        faults, edits = min(((_faults(apply_edits(mt, rest)), rest) for rest in options), key=itemgetter(0))
     return edits
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from ape_engine.correct.corrector import suggestion
 from ape_engine.correct.memory.follower import Progress
 from ape_engine.editor import PostEditor
-from ape_engine.formats.document import Change, Document
+from ape_engine.errors import MissingPair
+from ape_engine.formats.document import Change, Document, read_document
 from ape_engine.jobs.desk import Desk, origin_of
 from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Draft, Place, place_of
@@ -45,7 +46,10 @@ def post_edit_file(
     make_folders: bool = False,
 ) -> list[Row]:
     """Writes `out`, and remembers each raw MT for when the finished file is learned."""
-    document = desk.read(path)
+    try:
+        document = desk.read(path)
+    except MissingPair:  # as for an XLIFF, the languages that the file names stand
+        document = read_document(path)
     rows: dict[int, Row] = {}
     for pair, positions in desk.pairs_of(document).items():
         rows.update(_post_edit(desk.editor(pair), document, pair, positions, editable, progress))

@@ -70,7 +70,7 @@ class Desk:
         if len(fitting) == 1:
             return Pair.of(*(tag or side.tag for tag, side in zip(tags, fitting[0], strict=True)))
         sides = [side for side, tag in zip(("source", "target"), tags, strict=True) if not tag]
-        choices = f" The profile has {', '.join(map(str, fitting))}." if fitting else ""
+        choices = f" The profile has {', '.join(map(str, fitting))}." if 0 < len(fitting) < 6 else ""
         flags = " and ".join(f"--{side}-lang" for side in sides)
         raise ApeError(
             f"{subject}: no {' or '.join(sides)} language is given.{choices} Name it with {flags}."
@@ -106,6 +106,12 @@ def origin_of(path: Path) -> str:
 
 
 def _more_exact(own: str, asked: str) -> str:
-    """A user who says `pt-PT` of a file that says `pt` knows better."""
-    refines = own and asked and not language(own).region and language(own).matches(language(asked))
-    return asked if refines or not own else own
+    """A user who says `pt-PT` of a file that says `pt`, or `Portuguese`, knows better."""
+    try:
+        named = language(own) if own else None
+    except ApeError as error:
+        if not asked:
+            raise ApeError(f"{error} Name it with --source-lang or --target-lang.") from error
+        named = None
+    refines = named is None or (asked and not named.region and named.matches(language(asked)))
+    return asked if refines else own

@@ -104,7 +104,7 @@ def grams(keys: Sequence[int]) -> list[int]:
 def source_terms(source: Tokens) -> frozenset[int]:
     """What a source is about: its word stems, and pairs of characters in scripts without spaces."""
     terms = set(map(_term_key, source.words))
-    if UNSPACED.search(source.text):
+    if source.is_unspaced:
         pairs = (left + right for left, right in pairwise(source.words) if len(left) < 3 > len(right))
         terms.update(_term_key(pair) for pair in pairs if UNSPACED.match(pair))
     return frozenset(terms - {0})

@@ -8,6 +8,7 @@ import regex
 
 from ape_engine.errors import ApeError
 from ape_engine.text.ter import ter_edits
+from ape_engine.text.tokens import UNSPACED
 
 _TRIALS = 10_000
 _SEED = 12345
@@ -15,8 +16,7 @@ _SAMPLE = 2000  # lines that are enough to tell what kind of text a corpus is
 
 # French sets a space before ! ? : and ; so only full stops and commas tell.
 _STOP = regex.compile(r"(\s)?[.,。，、।](?=\s|$)|[。，、]")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
-_KANA_OR_THAI = regex.compile(r"(?!\p{Han})" + _UNSPACED.pattern)
+_KANA_OR_THAI = regex.compile(r"(?!\p{Han})" + UNSPACED.pattern)
 _LETTER = regex.compile(r"\p{L}")
 
 
@@ -100,7 +100,7 @@ def _p_value(gains: list[int]) -> float:
 def _bleu_tokeniser(pe: Sequence[str]) -> str:
     """Characters stand in for words in Japanese and Thai, whose word breakers need dictionaries."""
     sample = "".join(pe[:_SAMPLE])
-    unspaced = len(_UNSPACED.findall(sample))
+    unspaced = len(UNSPACED.findall(sample))
     if unspaced * 4 <= len(_LETTER.findall(sample)):
         return "13a"
     return "char" if len(_KANA_OR_THAI.findall(sample)) * 10 > unspaced else "zh"

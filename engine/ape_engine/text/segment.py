@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+LONGEST_SEGMENT = 5000  # characters; a longer one is only ever matched and replaced whole
+
 
 class Triplet(NamedTuple):
     source: str

@@ -11,10 +11,10 @@ from ape_engine.text.addresses import address_spans
 from ape_engine.text.placeholders import placeholder_spans
 
 # Scripts written without spaces go by character, so that no language needs a word segmenter.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}_\u200c\u200d]--[{_UNSPACED}]]"
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}_\u200c\u200d]--[{UNSPACED_SCRIPTS}]]"
 _WORD = regex.compile(rf"(\d+(?!{_LETTER})|{_LETTER}+|\S\p{{M}}*)", regex.V1)
-UNSPACED = regex.compile(f"[{_UNSPACED}]")
+UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 
 _DENSE = regex.compile(r"[\p{Han}\p{Hiragana}]")
 
@@ -50,6 +50,11 @@ class Tokens:
     @cached_property
     def _offsets(self) -> list[int]:
         return list(accumulate(map(len, self._parts), initial=0))
+
+    @cached_property
+    def is_unspaced(self) -> bool:
+        """Whether any of it is in a script without spaces."""
+        return bool(UNSPACED.search(self.text))
 
     def start(self, position: int) -> int:
         """Where the word at `position` starts. Past the last word, that is the end of the text."""

@@ -17,9 +17,9 @@ from ape_engine.profile.index import Index, State
 from ape_engine.profile.records import Logged
 from ape_engine.text.edits import Edit
 from ape_engine.text.keys import Keyed
-from ape_engine.text.segment import Triplet
+from ape_engine.text.segment import LONGEST_SEGMENT, Triplet
 
-LONGEST_SEGMENT = 10_000  # characters; a longer one is only ever matched whole
+_MOST_PROPOSALS = 200  # a segment with more is a table or a list, and is left alone
 # A rule that never failed clears any bar: after three segments unless the judge doubts it, and after five.
 _STEADY, _DOUBT, _CERTAIN = 3, 0.35, 5
 _EXAMPLES = 3
@@ -96,6 +96,8 @@ def weigh(
     weighed, ways = [], habits.features()
     for (source, _), mt, found in zip(pairs, keyed, store.find_windows(index, keyed), strict=True):
         proposals = propose(index, source, mt, found)
+        if len(proposals) > _MOST_PROPOSALS:
+            proposals = []
         rows = Weighing(index, source, mt).features(proposals) if proposals else []
         weighed.append((mt.text, proposals, [row + ways for row in rows]))
     return weighed

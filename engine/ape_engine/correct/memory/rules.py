@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ape_engine.text.alignment import SHORT_WORD, Alignment
 from ape_engine.text.codes import CODE, Kind, code, number_of
 from ape_engine.text.keys import is_figure
-from ape_engine.text.tokens import UNSPACED, Tokens, is_word, shortest_word
+from ape_engine.text.tokens import Tokens, is_word, shortest_word
 
 _LONGEST_WINDOW, _LONGEST_REPLACEMENT = 12, 16  # words; twice as many characters where there are no spaces
 _BRIDGE = 3  # kept words between two changes that may be one reordering
@@ -41,7 +41,7 @@ def windows(alignment: Alignment) -> set[tuple[int, int]]:
 
 
 def _tokens_to_a_word(text: Tokens) -> int:
-    return 2 if UNSPACED.search(text.text) else 1
+    return 2 if text.is_unspaced else 1
 
 
 def _meaningful(mt: Tokens, first: int, stop: int) -> Iterator[tuple[int, int]]:

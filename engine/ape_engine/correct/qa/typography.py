@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import regex
 
-from ape_engine.correct.phrases import UNSPACED_LETTER
 from ape_engine.correct.qa.subject import Fault, Subject
 from ape_engine.text.placeholders import BLANK
+from ape_engine.text.tokens import UNSPACED
 
 _DOUBLED_SPACE = re.compile(r"(?<=\S)[ \xa0\u202f]{2,}+(?=\S)")
 _ENDINGS = {
@@ -38,7 +38,7 @@ def outer_spaces(subject: Subject) -> Iterator[Fault]:
         wanted, found = source[index:][:1].isspace(), target[index].isspace()
         if found and not wanted:
             yield f"The target has a space at its {side}, and the source has none.", span
-        elif wanted and not found and not UNSPACED_LETTER.search(source + target):
+        elif wanted and not found and not UNSPACED.search(source + target):
             yield f"The space at the {side} of the source is missing.", None
 
 

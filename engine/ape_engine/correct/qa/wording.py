@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import regex
 
-from ape_engine.correct.phrases import UNSPACED_LETTER
 from ape_engine.correct.qa.subject import Fault, Subject
 from ape_engine.text.codes import CODE
+from ape_engine.text.tokens import UNSPACED
 
 _LETTERS = regex.compile(r"(?<![\w#@])\p{L}[\p{L}\p{M}]+")  # no handles or hashtags
 _DOUBLED = regex.compile(r"(?<![\w'’-])(\p{L}[\p{L}\p{M}]++)[ \xa0]++\1(?![\w'’-])", regex.IGNORECASE)
@@ -39,7 +39,7 @@ def copied(subject: Subject) -> Iterator[Fault]:
         return
     words = _LETTERS.findall(subject.target_prose)
     is_sentence = len(words) >= _SHORTEST_COPY and not all(word[0].isupper() for word in words)
-    if is_sentence or len(UNSPACED_LETTER.findall(subject.target_prose)) >= 2 * _SHORTEST_COPY:
+    if is_sentence or len(UNSPACED.findall(subject.target_prose)) >= 2 * _SHORTEST_COPY:
         yield "The target is a copy of the source.", None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from xml.etree.ElementTree import Element
 
-from ape_engine.errors import ApeError
+from ape_engine.errors import MissingPair
 from ape_engine.formats.dialects.dialect import Dialect, Note, Scope, Slot, refresh_notes
 from ape_engine.formats.language_tags import pick_language, tags_match
 from ape_engine.formats.patch import Patch
@@ -72,7 +72,7 @@ def check_pair(xml: XmlFile, source_lang: str, target_lang: str) -> None:
     """For a memory that gave no segments: refuses it if that is because it holds other languages."""
     if present := sorted(set(_languages(xml))):
         wanted = f"{source_lang or 'its source language'} into {target_lang or 'another'}"
-        raise ApeError(
+        raise MissingPair(
             f"{xml.path}: has no translations from {wanted}; it holds {', '.join(present[:12])}. "
             "Name two of those with --source-lang and --target-lang."
         )
