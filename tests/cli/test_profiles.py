@@ -154,6 +154,14 @@ def test_forgetting_a_file_spares_the_same_job_in_another_language(run):
     assert (corrects(LESSONS[0]), corrects(LESSONS[0], target_lang="nl")) == (False, True)
 
 
+def test_forgetting_a_file_spares_an_earlier_job_that_had_its_name(run):
+    for document, rows in (("manual", LESSONS), ("merger", SECRET)):
+        finished("done.xlf", rows, document=document)
+        run("ape learn done.xlf")
+    run("ape profile forget --file done.xlf")
+    assert (corrects(LESSONS[0]), corrects(SECRET[0])) == (True, False)
+
+
 def test_forgetting_what_was_never_learned_says_so(run):
     learn(run, "old", LESSONS)
     assert "holds nothing" in run("ape profile forget --segment Open", status=1).err

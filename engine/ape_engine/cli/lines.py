@@ -58,7 +58,7 @@ def score(
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
 ) -> None:
-    """Compare MT and APE with the post-edit: TER, BLEU and significance."""
+    """Give TER and BLEU before and after, and significance."""
     rows = read_aligned(mt, ape, pe)
     raw, ours, final = ([row[column] for row in rows] for column in range(3))
     comparison = compare(raw, ours, final, looks_tokenised(final) if tokenised is None else tokenised)

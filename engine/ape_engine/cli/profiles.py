@@ -137,7 +137,7 @@ def export(
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
 ) -> None:
-    """Export one pair as TMX or triplets, or the whole profile as one file."""
+    """Export a pair as TMX or triplets, or the whole profile."""
     desk = Desk(chosen_profile(profile), source_lang, target_lang)
     by_suffix = {".tmx": Format.TMX, upkeep.PROFILE_SUFFIX: Format.PROFILE}
     kind = kind or by_suffix.get(out.suffix.lower(), Format.TRIPLETS)

@@ -46,7 +46,9 @@ def post_edit(
     show: Annotated[bool, typer.Option("--show", help="Print each change and its reason.")] = False,
     also: Annotated[
         list[Also] | None,
-        typer.Option(help="Edit these too, where a tool marks its MT wrongly or not at all."),
+        typer.Option(
+            metavar="KIND", help="Also edit drafts, matches or confirmed, where a tool marks MT wrongly."
+        ),
     ] = None,
     as_json: AsJson = False,
     source_lang: SourceLang = None,

@@ -53,13 +53,18 @@ def erase_file(log: Database, origin: str, places: Mapping[Pair | None, Collecti
     """What came from the file at `origin`, or from any other state of the same job.
 
     `places` are its segments by language pair, or under None where it names no languages. The same job in
-    another language has the same places, and stays.
+    another language has the same places, and stays. So does another document that once had the same path.
     """
     known = known_pairs(log)
     named = {pair: {place.key for place in own} for pair, own in places.items()}
+    documents = {place.document for own in places.values() for place in own}
+    anything = not documents or "" in documents
+    log.connection.create_function(
+        "from_file", 2, lambda path, name: path == origin and (anything or name in documents)
+    )
     for table in ("entries", "drafts"):
-        query = f"SELECT pair, place FROM {table} WHERE origin = ? AND place NOT NULL"
-        for number, place in log.execute(query, (origin,)):
+        query = f"SELECT pair, place FROM {table} WHERE from_file(origin, document) AND place NOT NULL"
+        for number, place in log.execute(query):
             named.setdefault(known[number], set()).add(place)
     doomed = {
         number: set().union(*(keys for pair, keys in named.items() if pair is None or pair.matches(own)))
@@ -70,7 +75,8 @@ def erase_file(log: Database, origin: str, places: Mapping[Pair | None, Collecti
     log.connection.create_function("same_job", 3, lambda *job: job in jobs)
     unfinished = "NOT EXISTS (SELECT 1 FROM entries WHERE entries.place = drafts.place)"
     drafts = f"doomed(pair, place) OR (same_job(pair, origin, document) AND {unfinished})"
-    return _erase(log, "origin = :origin OR doomed(pair, place)", drafts, "origin = :origin", origin=origin)
+    entries = "from_file(origin, document) OR doomed(pair, place)"
+    return _erase(log, entries, drafts, "from_file(origin, NULL)")
 
 
 def origin_named(log: Database, name: str) -> str | None:
@@ -82,15 +88,15 @@ def origin_named(log: Database, name: str) -> str | None:
     return origins[0] if origins else None
 
 
-def _erase(log: Database, entries: str, drafts: str, terms: str, **values: str) -> Erased:
+def _erase(log: Database, entries: str, drafts: str, terms: str) -> Erased:
     """Deletes the rows that meet each table's condition."""
     query = f"DELETE FROM entries WHERE {entries} RETURNING place, pair, source_key, pe"
-    gone = log.execute(query, values).fetchall()
-    draft_count = log.execute(f"DELETE FROM drafts WHERE {drafts}", values).rowcount
+    gone = log.execute(query).fetchall()
+    draft_count = log.execute(f"DELETE FROM drafts WHERE {drafts}").rowcount
     draft_count += log.execute_many(
         "DELETE FROM drafts WHERE place = ? AND pair = ?", (r[:2] for r in gone)
     ).rowcount
-    gone_terms = log.execute(f"DELETE FROM terms WHERE {terms} RETURNING target", values).fetchall()
+    gone_terms = log.execute(f"DELETE FROM terms WHERE {terms} RETURNING target").fetchall()
     _erase_quotations(log, {row[2] for row in gone}, "\0".join(row[-1] for row in gone + gone_terms))
     return Erased(len(gone), draft_count, len(gone_terms))
 
