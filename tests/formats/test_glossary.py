@@ -193,3 +193,9 @@ def test_a_table_names_the_languages_of_its_headings(saved, content, languages):
 def test_a_glossary_that_cannot_serve_says_why(saved, content, name, cause):
     with pytest.raises(ApeError, match=cause):
         read_glossary(saved(content, name), "en", "pt-BR")
+
+
+def test_a_tab_in_a_quoted_cell_is_not_the_separator(tmp_path):
+    path = tmp_path / "terms.csv"
+    path.write_text('en,de,note\ndoor,Tür,"front\tor back"\n', "utf-8")
+    assert read_glossary(path, "en", "de") == [Term("door", "Tür", note="front\tor back")]
