@@ -114,16 +114,17 @@ class _Track:
         self._gained: float = row[0] if row else 0.0
         self._picks: float = row[1] if row else 0.0
         self._moments = np.frombuffer(row[2]).reshape(shape) if row else np.zeros(shape)
-        self._weights: Matrix | None = None
+        self._weights = self._solved()
 
     def as_row(self) -> Any:
         return self._gained, self._picks, self._moments.tobytes()
 
     def corrections(self, inputs: Matrix) -> Matrix:
-        if self._weights is None:
-            solved = np.linalg.solve(self._moments[:, :-3] + self._prior, self._moments[:, -3:])
-            self._weights = solved.astype(np.float64, copy=False)
         return inputs @ self._weights
+
+    def _solved(self) -> Matrix:
+        solved = np.linalg.solve(self._moments[:, :-3] + self._prior, self._moments[:, -3:])
+        return solved.astype(np.float64, copy=False)
 
     def brake(self) -> float:
         mean_gain = (self._gained + _RECORD_PRIOR[0]) / (self._picks + _RECORD_PRIOR[1])
@@ -135,4 +136,4 @@ class _Track:
             self._gained = _RECORD_DECAY * self._gained + float(outcomes[picks, GAIN].mean())
             self._picks = _RECORD_DECAY * self._picks + 1
         self._moments = _DECAY * self._moments + inputs.T @ np.hstack([inputs, outcomes - verdicts])
-        self._weights = None
+        self._weights = self._solved()

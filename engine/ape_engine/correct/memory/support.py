@@ -1,11 +1,10 @@
 """Which rules a segment's windows call for, with the cases for and against each."""
 
-from collections import Counter
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import groupby
 from typing import NamedTuple
 
-from ape_engine.correct.memory.rules import KEPT, LEFT, OTHER, RIGHT, Rule
+from ape_engine.correct.memory.rules import KEPT, LEFT, OTHER, RIGHT, Outcome, Rule
 from ape_engine.correct.memory.store import Case, context
 from ape_engine.profile.index import Index
 from ape_engine.text.keys import CONTEXT, Keyed
@@ -55,22 +54,29 @@ def supports(index: Index, mt: Keyed, found: list[tuple[int, int, int]]) -> list
 def _read(cases: tuple[Case, ...], shape: str) -> tuple[int, list[_Evidence]]:
     """The segment at which the translator changed their ways, if any, and the rules since."""
     alike = tuple([case for case in cases if case[3] == shape])
-    if since := _since_turn(alike):
+    outcomes = [case[1] for case in alike]
+    since = alike[: _since_turn(outcomes)]
+    if since and len({case[0] for case in since}) >= _TURN:
         return since[-1][0], [(rule, since, held, True) for rule, held in _live_rules(since)]
     own = [(rule, alike, held, True) for rule, held in _live_rules(alike)]
     has_few = len(alike) < min(3, len(cases)) and "A" not in shape
     return 0, [*own, *_borrowed(cases, shape)] if has_few else own
 
 
-def _since_turn(cases: tuple[Case, ...]) -> tuple[Case, ...]:
-    if len(cases) <= _TURN or cases[0][1] == OTHER:
-        return ()
-    since = tuple(takewhile(lambda case: case[1] == cases[0][1], cases))
-    before = cases[len(since) :][: 2 * _PATIENCE]
-    if len({case[0] for case in since}) < _TURN or len(before) < 2:
-        return ()
-    [(habit, times)] = Counter(case[1] for case in before).most_common(1)
-    return since if habit not in (KEPT, OTHER) and times >= _HABIT * len(before) else ()
+def _since_turn(outcomes: list[Outcome]) -> int:
+    """How many of the latest cases agree in breaking with a habit."""
+    if outcomes[:_TURN] != outcomes[:1] * _TURN or outcomes[:1] in ([], [OTHER]):
+        return 0
+    run = len(list(next(groupby(outcomes))[1]))
+    before = outcomes[run : run + 2 * _PATIENCE]
+    needed = max(2, _HABIT * len(before))
+    if _rules_among(before) < needed:
+        return 0
+    return run if any(before.count(habit) >= needed for habit in before if habit not in (KEPT, OTHER)) else 0
+
+
+def _rules_among(outcomes: list[Outcome]) -> int:
+    return len(outcomes) - outcomes.count(KEPT) - outcomes.count(OTHER)
 
 
 def _borrowed(cases: tuple[Case, ...], shape: str) -> Iterator[_Evidence]:
@@ -83,14 +89,14 @@ def _borrowed(cases: tuple[Case, ...], shape: str) -> Iterator[_Evidence]:
 
 def _live_rules(cases: tuple[Case, ...]) -> list[tuple[Rule, list[Case]]]:
     """The rules that hold often, or have held lately, each with its cases."""
-    latest = [case[1] for case in cases[:_PATIENCE]]
-    if latest.count(KEPT) == len(latest):
+    outcomes = [case[1] for case in cases]
+    latest, least = outcomes[:_PATIENCE], _LEAST_RATE * (len(cases) + 1)
+    if latest.count(KEPT) == len(latest) or (_rules_among(outcomes) < least and _rules_among(latest) < 2):
         return []
     held: dict[Rule, list[Case]] = {}
     for case in cases:
         if not isinstance(case[1], int):
             held.setdefault(case[1], []).append(case)
-    least = _LEAST_RATE * (len(cases) + 1)
     return [
         (Rule(*rule), own) for rule, own in held.items() if len(own) >= least or latest[:3].count(rule) > 1
     ]
