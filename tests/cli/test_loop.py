@@ -103,6 +103,18 @@ def test_a_second_run_does_not_take_our_output_for_mt(run, taught):
     assert (pair["edits_accepted"], pair["edits_refused"]) == (1, 0)
 
 
+def test_a_later_mt_of_a_segment_is_corrected_as_it_is_and_the_first_stands(run, taught):
+    later = (NEXT[0], "Admins können jedes Armaturenbrett sperren.", "Admins können jedes Dashboard sperren.")
+    job("first.xlf", [(NEXT[0], "Sperren erlaubt.")], document="next")
+    job("later.xlf", [later], document="next")
+    for name in ("first", "later", "later"):
+        run(f"ape-xliff {name}.xlf {name}.xlf")
+    assert targets("later.xlf") == [later[2]]
+    finished("done.xlf", [later], document="next")
+    run("ape learn done.xlf")
+    assert exported(run)[-1] == (later[0], "Sperren erlaubt.", later[2])
+
+
 def test_text_typed_over_our_output_is_a_humans_draft_though_nothing_marks_it(run, taught):
     job("next.xlf", [NEXT], document="next")
     run("ape-xliff next.xlf out.xlf")
@@ -117,6 +129,17 @@ def test_ids_and_names_that_repeat_do_not_mix_up_jobs(run):
         run(f"ape-xliff {folder}/in.xlf {folder}/out.xlf")
     run("ape learn a/done.xlf b/done.xlf")
     assert exported(run) == LESSONS[:2]
+
+
+def test_one_job_in_a_language_and_in_its_regional_variant_is_two_jobs(run):
+    variants = {"fr-CA": ("Email", "Message", "Courriel"), "fr": ("Email", "Poste", "E-mail")}
+    for tag, triplet in variants.items():
+        job(f"in/{tag}.xlf", [triplet], target_lang=tag)
+        finished(f"done/{tag}.xlf", [triplet], target_lang=tag)
+    assert "kept apart from en → fr-CA" in run("ape-xliff in out").err
+    run("ape learn done")
+    run("ape-xliff in out")
+    assert [targets(f"out/{tag}.xlf") for tag in variants] == [["Courriel"], ["E-mail"]]
 
 
 def test_learning_twice_counts_once_and_a_revision_replaces(run, taught):

@@ -125,7 +125,7 @@ def test_forgotten_text_is_nowhere_on_the_disk(run, home, ways):
     finished("done.xlf", SECRET[:3])
     run("ape learn done.xlf")
     run("ape-xliff in.xlf out.xlf")
-    with PostEditor.open("default", "en", "de-CH") as still_open:
+    with PostEditor.open("default", "en-GB", "de") as still_open:
         assert still_open.suggest(*SECRET[3][:2]).text == SECRET[3][2]
         assert b"Quuxfusion" in stored_bytes(home)
         for way in ways:

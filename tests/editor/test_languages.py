@@ -22,7 +22,7 @@ def knows(source_lang, target_lang):
     [
         ("de", "de-DE"),
         ("de_de", "DE-DE"),
-        ("de", "de-AT"),
+        ("pt", "pt-BR"),
         ("zh", "zh-CN"),
         ("zh-Hant", "zh-TW"),
         ("iw", "he"),
@@ -36,7 +36,15 @@ def test_two_spellings_are_one_language(one, other, backwards):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("pt-BR", "pt-PT"), ("zh-CN", "zh-TW"), ("zh", "zh-TW"), ("sr-Latn", "sr-Cyrl"), ("de", "nl")],
+    [
+        ("pt-BR", "pt-PT"),
+        ("zh-CN", "zh-TW"),
+        ("zh", "zh-TW"),
+        ("fr", "fr-CA"),
+        ("fr-CA", "fr"),
+        ("sr-Latn", "sr-Cyrl"),
+        ("de", "nl"),
+    ],
 )
 def test_two_regions_or_scripts_never_share(one, other):
     teach("en", one)
@@ -44,12 +52,12 @@ def test_two_regions_or_scripts_never_share(one, other):
     assert knows("en", one)
 
 
-def test_a_bare_tag_is_no_bridge_between_two_regions():
-    with PostEditor.open("acme", "en", "pt-PT") as editor:
-        editor.learn("Bus", "Ônibus", "Autocarro")
-    teach("en", "pt")
-    assert knows("en", "pt-PT")
-    assert not knows("en", "pt-BR")
+def test_a_bare_source_tag_is_no_bridge_between_two_regions():
+    with PostEditor.open("acme", "en-GB", "de") as editor:
+        editor.learn("Chips", "Chips", "Pommes")
+    teach("en", "de")
+    assert knows("en-GB", "de")
+    assert not knows("en-US", "de")
 
 
 def test_a_word_that_is_no_language_tag_is_refused_before_anything_is_made(home):

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from ape_engine.cli import terminal
 from ape_engine.errors import ApeError
 from ape_engine.jobs.desk import Desk
 from ape_engine.profile import home
@@ -60,3 +61,5 @@ def desks(
             return opened[chosen]
 
         yield desk_for
+    for remark in (remark for desk in opened.values() for remark in desk.remarks):
+        terminal.remark(remark)

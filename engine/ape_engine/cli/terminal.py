@@ -55,6 +55,10 @@ def complain(error: object) -> None:
     print(_printable(f"Error: {error}"), file=sys.stderr)
 
 
+def remark(text: str) -> None:
+    print(_printable(f"Note: {text}"), file=sys.stderr)
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

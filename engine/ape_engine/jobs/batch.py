@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ape_engine.correct.corrector import suggestion
@@ -14,7 +14,6 @@ from ape_engine.jobs.desk import Desk, origin_of
 from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Draft, Place, place_of
 from ape_engine.text.edits import Edit, Suggestion, apply_edits, describe
-from ape_engine.text.keys import text_key
 from ape_engine.text.segment import Segment, Status
 
 EDITABLE = frozenset({Status.MT, Status.UNMARKED})
@@ -95,7 +94,7 @@ def _post_edit(
         if suggested.text != texts[position] and not document.accepts(position, suggested.text):
             mt, suggested = _what_fits(document, position, texts[position], mt, suggested)
         earlier = drafts.get(places[position])
-        if (draft := _updated(earlier, mt, suggested)) != earlier:
+        if (draft := (earlier or Draft(mt)).after(mt, suggested)) != earlier:
             updates[places[position]] = draft
         yield position, Row(segments[position], pair, mt, suggested)
     editor.keep_drafts(updates, origin_of(document.path))
@@ -120,7 +119,7 @@ def _raw_mt(
     if draft is None or text == draft.mt:
         return text
     if draft.is_ours(text):
-        return draft.mt
+        return draft.mt if draft.is_from_its_mt(text) else text
     unsure = segment.status is Status.UNMARKED or (segment.status is Status.MT and bool(draft.outputs))
     return None if unsure and not finished and Status.HUMAN_DRAFT not in editable else text
 
@@ -137,15 +136,6 @@ def _what_fits(
         if edit.proposer != "repeat" and document.accepts(position, apply_edits(mt, [*kept, edit])):
             kept.append(edit)
     return mt, suggestion(mt, kept)
-
-
-def _updated(earlier: Draft | None, mt: str, suggested: Suggestion) -> Draft:
-    draft = earlier or Draft(mt)
-    if suggested.edits:
-        draft = replace(draft, outputs=draft.outputs | {text_key(suggested.text)})
-    if suggested.edits or draft.edits:
-        draft = replace(draft, edits=suggested.edits if mt == draft.mt else ())
-    return draft
 
 
 def _note(row: Row) -> str:

@@ -23,6 +23,7 @@ class Desk:
         self.asked = source_lang or "", target_lang or ""
         self._editors: dict[Pair, PostEditor] = {}
         self._open = ExitStack()
+        self.remarks: list[str] = []  # what the user may not expect
 
     def __enter__(self) -> Self:
         return self
@@ -42,8 +43,17 @@ class Desk:
 
     def editor(self, pair: Pair) -> PostEditor:
         if pair not in self._editors:
+            self._remark_on(pair)
             self._editors[pair] = self._open.enter_context(PostEditor(self.profile, pair))
         return self._editors[pair]
+
+    def _remark_on(self, pair: Pair) -> None:
+        known = self.profile.pairs()
+        near = [other for other in known if [side.name for side in other] == [side.name for side in pair]]
+        if near and not any(pair.matches(other) for other in near):
+            self.remarks.append(
+                f"{pair} is new to the profile {self.name}, and is kept apart from {near[0]}."
+            )
 
     def read(self, path: Path) -> Document:
         return read_document(path, *self.asked)

@@ -1,7 +1,8 @@
 """Which of a profile's language pairs a request may see.
 
-Each segment is logged under the tags that it came with. A request is for one variant of each language, and
-sees that variant and the bare tag: `de-CH` sees `de-CH` and `de`, never `de-DE`.
+Each segment is logged under the tags that it came with. A bare target tag is its language's main variant
+and no other, because clients send one job as both `fr` and `fr-CA`. A bare source tag goes with any
+region.
 """
 
 from collections.abc import Iterable, Sequence
@@ -30,22 +31,23 @@ class Pair(NamedTuple):
         return "+".join(f"{side.name}_{side.script}_{side.region}" for side in self)
 
     def matches(self, other: "Pair") -> bool:
-        return self.source.matches(other.source) and self.target.matches(other.target)
+        return self.source.matches(other.source) and _regional(self.target).matches(_regional(other.target))
 
     def __str__(self) -> str:
         return f"{self.source.tag} → {self.target.tag}"
 
 
 def narrowed(request: Pair, known: Iterable[Pair]) -> Pair:
-    """A bare tag stands for the only variant that the profile has of its language, if it has but one."""
-    matching = [pair for pair in known if pair.matches(request)]
-    sources, targets = [pair.source for pair in matching], [pair.target for pair in matching]
-    return Pair(_narrowed(request.source, sources), _narrowed(request.target, targets))
+    """A bare source tag stands for the only variant of its language in the profile, if there is but one."""
+    regional = {
+        pair.source.region: pair.source for pair in known if pair.source.region and pair.matches(request)
+    }
+    return Pair(regional.popitem()[1], request.target) if len(regional) == 1 else request
 
 
 def variant(request: Pair, known: Iterable[Pair]) -> Pair:
-    """As `narrowed`, and then a tag that is still bare stands for its language's main variant."""
-    return Pair(*(replace(side, region=side.region or side.main_region) for side in narrowed(request, known)))
+    """As `narrowed`, with a region on both sides."""
+    return Pair(*map(_regional, narrowed(request, known)))
 
 
 def distinct(known: Sequence[Pair]) -> list[Pair]:
@@ -53,6 +55,5 @@ def distinct(known: Sequence[Pair]) -> list[Pair]:
     return list({variant(pair, known).name: narrowed(pair, known) for pair in known}.values())
 
 
-def _narrowed(side: Language, known: list[Language]) -> Language:
-    regional = {other.region: other for other in known if other.region}
-    return next(iter(regional.values())) if not side.region and len(regional) == 1 else side
+def _regional(side: Language) -> Language:
+    return side if side.region else replace(side, region=side.main_region)

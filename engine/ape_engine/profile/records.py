@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ape_engine.text.edits import Edit, Verdict
+from ape_engine.text.edits import Edit, Suggestion, Verdict
 from ape_engine.text.keys import text_key
 from ape_engine.text.segment import Segment
 from ape_engine.text.tags import neutral
@@ -43,10 +43,21 @@ class Draft:
 
     mt: str
     edits: tuple[Edit, ...] = ()
-    outputs: frozenset[int] = frozenset()  # the key of each text that we wrote in its place
+    outputs: frozenset[int] = frozenset()  # keys of the texts that we wrote in its place
 
     def is_ours(self, text: str) -> bool:
         return text_key(text) in self.outputs
+
+    def is_from_its_mt(self, text: str) -> bool:
+        """False for what we made of another MT that came later."""
+        return text_key(f"{self.mt}\0{text}") in self.outputs
+
+    def after(self, mt: str, suggestion: Suggestion) -> "Draft":
+        """The draft once we have made `suggestion` of `mt`."""
+        written = (
+            {text_key(suggestion.text), text_key(f"{mt}\0{suggestion.text}")} if suggestion.edits else ()
+        )
+        return Draft(self.mt, suggestion.edits if mt == self.mt else (), self.outputs.union(written))
 
 
 class Logged(NamedTuple):

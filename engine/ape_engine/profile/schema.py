@@ -55,7 +55,7 @@ CREATE TABLE drafts (
     source TEXT NOT NULL,
     mt TEXT NOT NULL,
     edits TEXT,  -- JSON: [start, end, replacement, proposer] for each edit of the latest run
-    outputs TEXT,  -- JSON: the key of each text that we wrote for it
+    outputs TEXT,  -- JSON: keys of the texts that we wrote for it
     origin TEXT NOT NULL,
     UNIQUE (place, pair)
 );
