@@ -11,9 +11,9 @@ from ape_engine.cli.options import AsJson, ProfileName, SourceLang, TargetLang, 
 from ape_engine.cli.results import FileResult, Tally, show_changes
 from ape_engine.cli.terminal import count, say
 from ape_engine.errors import ApeError, UsageError
-from ape_engine.jobs.batch import EDITABLE, post_edit_file
+from ape_engine.jobs.batch import post_edit_file
 from ape_engine.jobs.desk import documents_in
-from ape_engine.text.segment import Status
+from ape_engine.text.segment import CONFIRMED_STATUSES, OPEN_STATUSES, Status
 
 app = terminal.new_app()
 
@@ -27,7 +27,7 @@ class Also(StrEnum):
 _WIDENED = {
     Also.DRAFTS: {Status.HUMAN_DRAFT},
     Also.MATCHES: {Status.TM_MATCH},
-    Also.CONFIRMED: {Status.CONFIRMED, Status.CONFIRMED_TM},
+    Also.CONFIRMED: CONFIRMED_STATUSES,
 }
 
 
@@ -59,7 +59,7 @@ def post_edit(
     Human work, TM matches and locked segments are left alone. Changed segments stay drafts.
     """
     jobs = _jobs(source, out, report)
-    editable = EDITABLE.union(*(_WIDENED[kind] for kind in also or ()))
+    editable = OPEN_STATUSES.union(*(_WIDENED[kind] for kind in also or ()))
     results: list[FileResult] = []
     with desks(profile, source_lang, target_lang, create=False) as desk_for:
         for desk, (path, target) in zip([desk_for(path) for path, _ in jobs], jobs, strict=True):

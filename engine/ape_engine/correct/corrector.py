@@ -8,7 +8,7 @@ from ape_engine.correct.glossary import Glossary
 from ape_engine.correct.memory.edit_memory import EditMemory, Offer
 from ape_engine.correct.repairs import repair
 from ape_engine.correct.repeats import past_texts, repeat_edits
-from ape_engine.correct.selection import compatible, keeps_placeholders, with_pairs_whole
+from ape_engine.correct.selection import compatible, fits, keeps_placeholders, with_pairs_whole
 from ape_engine.profile.log import PairLog
 from ape_engine.profile.records import Translation
 from ape_engine.text.edits import Edit, Suggestion, apply_edits
@@ -57,8 +57,6 @@ def _edits(
 
     safe = [offer for offer in offers if is_safe(offer.edit)]
     chosen = compatible(mt, certain + [offer.edit for offer in safe if offer.margin > 0])
-    partners = [
-        o.edit for o in safe if o.margin <= 0 and len(compatible(mt, [*certain, o.edit])) > len(certain)
-    ]
+    partners = [o.edit for o in safe if o.margin <= 0 and fits(mt, o.edit, certain)]
     learned = with_pairs_whole(mt, chosen[len(certain) :], partners)
     return certain + learned if keeps_placeholders(mt, learned) else certain

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from ape_engine.correct.gain import Gain
-from ape_engine.profile.log import PairLog
+from ape_engine.profile.log import PairLog, bans
 from ape_engine.text.edits import Edit, Suggestion, Verdict, apply_edits
 from ape_engine.text.tokens import Tokens
 
@@ -41,7 +41,7 @@ class Decisions:
 
     @cached_property
     def _bans(self) -> list[tuple[str, str]]:
-        return self._log.bans()
+        return bans(self._log.database)
 
 
 def is_banned(original: str, replacement: str, ban: tuple[str, str]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import regex
 
 from ape_engine.correct.phrases import Hit, PhraseIndex, mentions, searchable
-from ape_engine.text.codes import CODE
+from ape_engine.text.codes import CODE, without_codes
 from ape_engine.text.edits import Edit
 from ape_engine.text.placeholders import BLANK, masked
 from ape_engine.text.segment import Term
@@ -167,7 +167,7 @@ def _is_whole_word(text: str, hit: Hit[_Reading]) -> bool:
         _JAPANESE_COMPOUND.match(edge) for edge in edges
     ):
         return False
-    before, after = CODE.sub("", text[max(start - 8, 0) : start]), CODE.sub("", text[end : end + 8])
+    before, after = without_codes(text[max(start - 8, 0) : start]), without_codes(text[end : end + 8])
     glued = not UNSPACED.match(text, start) and any(
         char.isalnum() and not UNSPACED.match(char) for char in before[-1:] + after[:1]
     )

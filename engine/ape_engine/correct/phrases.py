@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 import regex
 
-from ape_engine.text.codes import CODE, CODE_RANGE
+from ape_engine.text.codes import CODE, CODE_RANGE, without_codes
 from ape_engine.text.placeholders import prose
 from ape_engine.text.tokens import UNSPACED, UNSPACED_SCRIPTS
 
@@ -89,7 +89,7 @@ class PhraseIndex(Generic[_Value]):
 
 def searchable(text: str) -> str:
     """`text` as `mentions` wants it: no placeholders, capitals, accents or spaces."""
-    return "".join(_bare(prose(CODE.sub("", text))).split())
+    return "".join(_bare(prose(without_codes(text))).split())
 
 
 def mentions(haystack: str, phrase: str) -> bool:

@@ -28,9 +28,13 @@ def compatible(mt: str, edits: Iterable[Edit]) -> list[Edit]:
     """Each edit in turn, unless it clashes with an earlier one."""
     chosen: list[Edit] = []
     for edit in edits:
-        if not any(_clash(mt, edit, other) for other in chosen):
+        if fits(mt, edit, chosen):
             chosen.append(edit)
     return chosen
+
+
+def fits(mt: str, edit: Edit, others: Iterable[Edit]) -> bool:
+    return not any(_clash(mt, edit, other) for other in others)
 
 
 def with_pairs_whole(mt: str, edits: list[Edit], partners: Sequence[Edit]) -> list[Edit]:
@@ -40,7 +44,7 @@ def with_pairs_whole(mt: str, edits: list[Edit], partners: Sequence[Edit]) -> li
     allowed = _faults(mt)
     faults = _faults(apply_edits(mt, edits))
     for partner in partners:
-        if faults > allowed and not any(_clash(mt, partner, edit) for edit in edits):
+        if faults > allowed and fits(mt, partner, edits):
             left = _faults(apply_edits(mt, [*edits, partner]))
             if left < faults:
                 edits, faults = [*edits, partner], left

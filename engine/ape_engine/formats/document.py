@@ -11,14 +11,14 @@ from uuid import NAMESPACE_URL, uuid5
 
 from ape_engine.formats.atomic import write_atomically
 from ape_engine.formats.dialects import dialect_of
-from ape_engine.formats.dialects.dialect import OPEN_STATUSES, Dialect, Note, Slot
+from ape_engine.formats.dialects.dialect import Dialect, Note, Slot
 from ape_engine.formats.dialects.tmx import check_pair
 from ape_engine.formats.patch import Patch
-from ape_engine.formats.segments import Contents, read_segments, visible_text
+from ape_engine.formats.segments import Contents, read_segments
 from ape_engine.formats.targets import spell_target, types_a_code
 from ape_engine.formats.xml_file import NestingError, Splice, XmlFile, load_xml, too_deep
-from ape_engine.text.codes import CODE, show_codes
-from ape_engine.text.segment import Segment, Status
+from ape_engine.text.codes import CODE, show_codes, without_codes
+from ape_engine.text.segment import OPEN_STATUSES, Segment, Status
 
 DOCUMENT_SUFFIXES = frozenset(
     {".xlf", ".xliff", ".xlf2", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf", ".tmx"}
@@ -47,7 +47,7 @@ class Document:
         if segment.status is Status.LOCKED or types_a_code(text, self._dialect):
             return False
         limit = segment.max_length
-        if limit is not None and len(visible_text(segment.target)) <= limit < len(visible_text(text)):
+        if limit is not None and len(without_codes(segment.target)) <= limit < len(without_codes(text)):
             return False
         if index not in self._contents.annotated and CODE.findall(text) == CODE.findall(segment.target):
             return True

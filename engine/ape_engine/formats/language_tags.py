@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from xml.etree.ElementTree import Element
 
 from ape_engine.errors import ApeError
 from ape_engine.text.languages import same_language
@@ -20,6 +21,11 @@ def pick_language(tags: Sequence[str], wanted: str) -> tuple[int, ...]:
     """The positions of `wanted` itself in `tags`, or else of those that mean the same language."""
     exact = tuple(index for index, tag in enumerate(tags) if _spelled_alike(tag, wanted))
     return exact or tuple(index for index, tag in enumerate(tags) if tags_match(tag, wanted))
+
+
+def language_of(element: Element) -> str:
+    """Older versions of TMX and TBX write `lang` for `xml:lang`."""
+    return (element.get("xml:lang") or element.get("lang", "")).strip()
 
 
 def _spelled_alike(one: str, other: str) -> bool:

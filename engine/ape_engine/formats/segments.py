@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from ape_engine.formats.dialects.dialect import OPEN_STATUSES, Dialect, Scope, Slot
+from ape_engine.formats.dialects.dialect import Dialect, Scope, Slot
 from ape_engine.formats.inline import InlineReader
 from ape_engine.formats.xml_file import XmlFile
-from ape_engine.text.codes import CODE, CODE_RANGE
-from ape_engine.text.segment import Segment, Status
+from ape_engine.text.codes import CODE, CODE_RANGE, without_codes
+from ape_engine.text.segment import CONFIRMED_STATUSES, OPEN_STATUSES, Segment, Status
 
 _NOTHING = re.compile(r"\A(?!)")
 _has_text = re.compile(rf"[^\s{CODE_RANGE}]").search
-_CONFIRMED = (Status.CONFIRMED, Status.CONFIRMED_TM)
 _MT, _UNMARKED, _LOCKED = Status.MT, Status.UNMARKED, Status.LOCKED
 
 
@@ -80,16 +79,12 @@ def _read_slot(slot: Slot, dialect: Dialect) -> tuple[str, str, str | None, Stat
     return source, target, candidate, status, annotated
 
 
-def visible_text(text: str) -> str:
-    return CODE.sub("", text)
-
-
 def _read_marked_up(slot: Slot, status: Status, reader: InlineReader) -> tuple[str, str, str | None, Status]:
     source = reader.text(slot.source)
     target = "" if slot.target is None else reader.text(slot.target)
     if reader.locked:
         status = _LOCKED
-    elif reader.tracked and status not in (_LOCKED, Status.REJECTED, *_CONFIRMED):
+    elif reader.tracked and status not in (_LOCKED, Status.REJECTED, *CONFIRMED_STATUSES):
         status = Status.TRACKED
     candidate = None if slot.candidate is None else reader.text(slot.candidate)
     if status in OPEN_STATUSES and not _has_text(target) and _has_text(source):
@@ -109,7 +104,7 @@ def _settle_unfilled(
     """For a target that is blank or repeats the source. A mark of origin shows that a copy is meant."""
     if target.strip():
         return Status.EMPTY if status is _UNMARKED else status, candidate
-    if status in _CONFIRMED:
+    if status in CONFIRMED_STATUSES:
         return Status.EMPTY, None  # left blank on purpose: nothing to learn, and nothing to fill it with
     # Filling one segment must not reset a state that its neighbours share.
     if status in OPEN_STATUSES or (status is Status.TM_MATCH and (slot.alone or not dialect.states_per_unit)):
@@ -119,7 +114,7 @@ def _settle_unfilled(
 
 def _share_limit(segments: list[Segment]) -> Iterator[Segment]:
     """A unit's limit holds for all its segments together, so each gets a part of the room left."""
-    lengths = [len(visible_text(segment.target)) for segment in segments]
+    lengths = [len(without_codes(segment.target)) for segment in segments]
     needs = [len(segment.source) + 1 for segment in segments]
     room = max((segments[0].max_length or 0) - sum(lengths), 0)
     for segment, length, need in zip(segments, lengths, needs, strict=True):

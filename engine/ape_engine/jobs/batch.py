@@ -14,9 +14,8 @@ from ape_engine.jobs.desk import Desk, origin_of
 from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Draft, Place, place_of
 from ape_engine.text.edits import Edit, Suggestion, apply_edits, describe
-from ape_engine.text.segment import Segment, Status
+from ape_engine.text.segment import OPEN_STATUSES, Segment, Status
 
-EDITABLE = frozenset({Status.MT, Status.UNMARKED})
 _TYPED_OVER = "changed since the last run"
 
 
@@ -39,7 +38,7 @@ def post_edit_file(
     desk: Desk,
     path: Path,
     out: Path,
-    editable: Collection[Status] = EDITABLE,
+    editable: Collection[Status] = OPEN_STATUSES,
     notes: bool = False,
     progress: Progress | None = None,
     make_folders: bool = False,

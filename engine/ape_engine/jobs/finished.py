@@ -16,10 +16,9 @@ from ape_engine.formats.plain import read_triplets
 from ape_engine.jobs.desk import Desk, origin_of
 from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Draft, Entry, Learned, Place, place_of
-from ape_engine.text.segment import Segment, Status
+from ape_engine.text.segment import CONFIRMED_STATUSES, OPEN_STATUSES, Segment, Status
 
-_CONFIRMED = frozenset({Status.CONFIRMED, Status.CONFIRMED_TM})
-_UNCONFIRMED = frozenset({Status.MT, Status.UNMARKED, Status.HUMAN_DRAFT})
+_UNCONFIRMED = OPEN_STATUSES | {Status.HUMAN_DRAFT}
 _NOT_MT = frozenset({Status.LOCKED, Status.TM_MATCH, Status.CONFIRMED_TM})
 _LEFT_OUT = {Status.MT: "unconfirmed MT"}  # other statuses are their own reason
 NO_MT = "no raw MT known"
@@ -137,7 +136,7 @@ class _Reading:
 def _reason_to_leave_out(segment: Segment, draft: Draft | None, unconfirmed: bool) -> str | None:
     if not segment.source.strip() or not segment.target.strip():
         return Status.EMPTY.value
-    if segment.status in _CONFIRMED:
+    if segment.status in CONFIRMED_STATUSES:
         return None
     if draft and draft.is_ours(segment.target) and segment.status in _UNCONFIRMED:
         return "our own unreviewed output"

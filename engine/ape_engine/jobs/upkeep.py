@@ -19,7 +19,7 @@ from ape_engine.profile import erasure
 from ape_engine.profile.database import Database
 from ape_engine.profile.erasure import Erased
 from ape_engine.profile.home import LOG, Profile
-from ape_engine.profile.log import PairLog
+from ape_engine.profile.log import PairLog, bans
 from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Logged, Place, place_of
 from ape_engine.profile.schema import open_log
@@ -90,9 +90,9 @@ def set_ban(profile: Profile, original: str, replacement: str, banned: bool = Tr
 
 def list_rules(profile: Profile, pair: Pair, least: int) -> list[Habit]:
     with profile.open_log() as log, _caught_up(profile, log, pair) as follower:
-        bans = PairLog(log, pair).bans()
+        banned = bans(log)
         found = habits(follower.memory.index, least)
-    return [habit for habit in found if not any(is_banned(*habit[:2], ban) for ban in bans)]
+    return [habit for habit in found if not any(is_banned(*habit[:2], ban) for ban in banned)]
 
 
 @contextmanager

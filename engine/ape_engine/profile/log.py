@@ -20,7 +20,7 @@ from ape_engine.profile.records import (
     source_key,
     stored_draft,
 )
-from ape_engine.profile.schema import ENTRY_COLUMNS
+from ape_engine.profile.schema import INSERT_ENTRY
 from ape_engine.text.edits import Edit
 from ape_engine.text.segment import Term
 
@@ -43,6 +43,10 @@ def pair_id(database: Database, pair: Pair) -> int:
     tags = pair.source.tag, pair.target.tag
     database.execute("INSERT OR IGNORE INTO pairs (source, target) VALUES (?, ?)", tags)
     return int(database.value("SELECT id FROM pairs WHERE source = ? AND target = ?", *tags))
+
+
+def bans(database: Database) -> list[tuple[str, str]]:
+    return database.execute("SELECT original, replacement FROM bans").fetchall()
 
 
 class PairLog:
@@ -101,8 +105,7 @@ class PairLog:
         where = (place.key, place.document, place.unit) if place else (None, None, None)
         texts = entry.source, entry.mt, entry.pe, entry.suggested, edits
         row = self._own, source_key(entry.source), *where, *texts, entry.origin, time.time()
-        insert = f"INSERT INTO entries (pair, {ENTRY_COLUMNS}) VALUES ({', '.join('?' * len(row))})"
-        number = self.database.execute(insert, row).lastrowid
+        number = self.database.execute(INSERT_ENTRY, row).lastrowid
         for verdict in verdicts:
             answer = (
                 edit_key(verdict.edit.original, verdict.edit.replacement),
@@ -141,9 +144,6 @@ class PairLog:
         )
         rows = self.database.execute(query, (edit_key(edit.original, edit.replacement), most))
         return [entry for entry, accepted in rows if not accepted]
-
-    def bans(self) -> list[tuple[str, str]]:
-        return self.database.execute("SELECT original, replacement FROM bans").fetchall()
 
     def drafts(self, places: Iterable[Place]) -> dict[Place, Draft]:
         by_key = {place.key: place for place in places}

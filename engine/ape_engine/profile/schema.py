@@ -8,6 +8,7 @@ from ape_engine.profile.database import Database
 VERSION = 1
 _APPLICATION = int.from_bytes(b"APEd")
 ENTRY_COLUMNS = "source_key, place, document, unit, source, mt, pe, suggested, edits, origin, time"
+INSERT_ENTRY = f"INSERT INTO entries (pair, {ENTRY_COLUMNS}) VALUES (?{', ?' * len(ENTRY_COLUMNS.split())})"
 
 _TABLES = """
 CREATE TABLE pairs (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ape_engine.profile.home import Profile, bindings
-from ape_engine.profile.log import PairLog
+from ape_engine.profile.log import PairLog, bans
 from ape_engine.profile.pairs import Pair
 
 
@@ -38,9 +38,9 @@ def summarise(profile: Profile) -> Summary:
         )
         segments = sum(files.values())
         files.pop("", None)
-        bans = log.execute("SELECT original, replacement FROM bans").fetchall()
+        banned = bans(log)
         counts = [_counts(PairLog(log, pair), pair) for pair in pairs]
-    return Summary(profile.name, str(profile.folder), segments, counts, folders, files, bans)
+    return Summary(profile.name, str(profile.folder), segments, counts, folders, files, banned)
 
 
 def _counts(log: PairLog, pair: Pair) -> PairSummary:

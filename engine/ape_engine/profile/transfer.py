@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ape_engine.profile.database import Database
-from ape_engine.profile.log import known_pairs, pair_id
-from ape_engine.profile.schema import ENTRY_COLUMNS
+from ape_engine.profile.log import bans, known_pairs, pair_id
+from ape_engine.profile.schema import ENTRY_COLUMNS, INSERT_ENTRY
 
 
 @dataclass(slots=True)
@@ -30,8 +30,7 @@ def merge_logs(source: Database, target: Database) -> Merged:
             if not _make_room(target, kindred[pairs[pair]], row):
                 merged.known += 1
                 continue
-            insert = f"INSERT INTO entries (pair, {ENTRY_COLUMNS}) VALUES (?{', ?' * len(row)})"
-            copy = target.execute(insert, (pairs[pair], *row)).lastrowid
+            copy = target.execute(INSERT_ENTRY, (pairs[pair], *row)).lastrowid
             verdicts = source.execute(
                 "SELECT edit_key, ?, ?, accepted FROM verdicts WHERE entry = ?", (copy, pairs[pair], number)
             )
@@ -41,8 +40,7 @@ def merge_logs(source: Database, target: Database) -> Merged:
         rows = ((pairs[pair], *term) for pair, *term in terms)
         insert = "INSERT OR IGNORE INTO terms VALUES (?, ?, ?, ?, ?, ?, NULL)"
         merged.terms = target.execute_many(insert, rows).rowcount
-        bans = source.execute("SELECT original, replacement FROM bans")
-        target.execute_many("INSERT OR IGNORE INTO bans VALUES (?, ?)", bans)
+        target.execute_many("INSERT OR IGNORE INTO bans VALUES (?, ?)", bans(source))
     return merged
 
 

@@ -35,6 +35,10 @@ def number_of(character: str) -> int:
     return (ord(character) - _FIRST) % _BLOCK
 
 
+def without_codes(text: str) -> str:
+    return CODE.sub("", text)
+
+
 def show_codes(text: str) -> str:
     """`text` for people and plain files, with its codes as `<g1>`, `</g1>` and `<x2/>`."""
     forms = ("<g{}>", "</g{}>", "<x{}/>")

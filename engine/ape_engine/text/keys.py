@@ -96,9 +96,14 @@ class Keyed(Tokens):
             self.keys[position] = _loose_key(quote + ("(" if is_open else ")"))
 
 
+def pair_keys(keys: Sequence[int]) -> list[int]:
+    """The key of each pair of neighbours."""
+    return list(map(extend, keys, keys[1:]))
+
+
 def grams(keys: Sequence[int]) -> list[int]:
     """The keys of each word but the outer two, then of each pair of neighbours."""
-    return [*keys[1:-1], *(extend(left, right) for left, right in pairwise(keys))]
+    return [*keys[1:-1], *pair_keys(keys)]
 
 
 def source_terms(source: Tokens) -> frozenset[int]:

@@ -38,5 +38,10 @@ def language(tag: str) -> Language:
     )
 
 
+def primary_subtag(tag: str) -> str:
+    """`pt` for `pt_BR`. Unlike `language`, this takes a tag that is missing or malformed."""
+    return tag.replace("_", "-").partition("-")[0].lower()
+
+
 def same_language(one: str, other: str) -> bool:
     return language(one).matches(language(other))

@@ -28,6 +28,10 @@ class Status(StrEnum):
     LOCKED = "locked"  # or not translatable
 
 
+OPEN_STATUSES = frozenset({Status.MT, Status.UNMARKED})  # nobody's work yet
+CONFIRMED_STATUSES = frozenset({Status.CONFIRMED, Status.CONFIRMED_TM})
+
+
 @dataclass(frozen=True, slots=True)
 class Segment:
     """One segment of a bilingual file. Its texts hold inline codes in the neutral form of `codes`."""

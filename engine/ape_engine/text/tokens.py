@@ -73,6 +73,11 @@ def is_word(word: str) -> bool:
     return word[0].isalnum() or len(word) > 2
 
 
+def with_digits(text: str, zero: str = "0") -> str:
+    """`text` with its digits in the script of `zero`."""
+    return "".join(chr(ord(zero) + int(each)) if each.isdecimal() else each for each in text)
+
+
 def shortest_word(word: str) -> int:
     """How many tokens like this one it takes, at the least, to make a word that means something alone."""
     if word[0] < "\u0e00" or not UNSPACED.match(word):

@@ -109,7 +109,7 @@ def rehearse(index: Index, triplet: Triplet, habits: Habits) -> Trial | None:
     [(_, proposals, features)] = weigh(index, [(source, mt)], habits)
     gain = Gain(mt, pe)
     gains = [gain.of(mt[: p.start] + p.replacement + mt[p.end :]) for p in proposals]
-    rates = [len(p.supports[0].held) / (len(p.supports[0].cases) + 1) for p in proposals]
+    rates = [p.supports[0].rate for p in proposals]
     habits.observe(mt.split() != pe.split(), rates, gains)
     return Trial(np.array(features), _is_style(proposals), observed(gains)) if proposals else None
 
@@ -136,9 +136,9 @@ def _is_steady(support: Support, confidence: float) -> bool:
 
 
 def _edit(mt: str, proposal: Proposal, confidence: float) -> Edit:
-    support = max(proposal.supports, key=lambda support: len(support.held) / (len(support.cases) + 1))
+    support = max(proposal.supports, key=lambda support: support.rate)
     held, seen = len(support.held), len(support.cases)
-    place = " in this context" if support.stop - support.first > proposal.stop - proposal.first else ""
+    place = " in this context" if proposal.anchor(support) else ""
     if held < seen:
         reason = f"You made this change {held} of the last {seen} times{place}."
     else:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from math import log, log1p
 
 from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
@@ -12,7 +11,7 @@ from ape_engine.correct.memory.rules import KEPT
 from ape_engine.correct.memory.store import UNSEEN, Case, context, totals
 from ape_engine.correct.memory.support import Support
 from ape_engine.profile.index import Index
-from ape_engine.text.keys import CONTEXT, Keyed, exact_key, extend, grams, source_terms
+from ape_engine.text.keys import CONTEXT, Keyed, exact_key, grams, pair_keys, source_terms
 from ape_engine.text.tokens import UNSPACED, Tokens, is_word
 
 _NEAREST_OF = 8  # the latest cases on each side that are searched for the nearest
@@ -46,8 +45,8 @@ class Weighing:
             *self._contexts(main),
             *self._other_windows(proposal),
             *self._nearest(proposal),
-            *self._fluency(_pairs(old)),
-            *self._fluency(_pairs(new)),
+            *self._fluency(pair_keys(old)),
+            *self._fluency(pair_keys(new)),
             *self._source_ties(old[1:-1], new[1:-1]),
             *self._form(proposal),
         ]
@@ -69,7 +68,7 @@ class Weighing:
             log1p(kept),
             log1p(len(held) - applied - kept),
             log1p(rival),
-            applied / (len(held) + 1),
+            support.rate,
             kept / (len(held) + 1),
             recent / (recent_all + 0.5),
             log1p([*held, False].index(False)),
@@ -97,18 +96,16 @@ class Weighing:
 
     def _other_windows(self, proposal: Proposal) -> list[float]:
         """The best and the worst record among all windows that lead to this edit."""
-        records = [(len(s.held), len(s.cases)) for s in proposal.supports]
-        applied, seen = max(records, key=lambda record: record[0] / (record[1] + 1))
-        anchors = [s.stop - s.first - (proposal.stop - proposal.first) for s in proposal.supports]
-        worst = min(hits / (times + 1) for hits, times in records)
+        supports = proposal.supports
+        best = max(supports, key=lambda support: support.rate)
         return [
-            log(len(records)),
-            applied / (seen + 1),
-            log1p(applied),
-            log1p(seen - applied),
-            worst,
-            min(anchors[0], 3),
-            min(anchors[-1], 3),
+            log(len(supports)),
+            best.rate,
+            log1p(len(best.held)),
+            log1p(len(best.cases) - len(best.held)),
+            min(support.rate for support in supports),
+            min(proposal.anchor(supports[0]), 3),
+            min(proposal.anchor(supports[-1]), 3),
         ]
 
     def _nearest(self, proposal: Proposal) -> list[float]:
@@ -211,10 +208,6 @@ class Weighing:
             log(len(mt)),
             min(log1p(self.size), 8.5),
         ]
-
-
-def _pairs(keys: list[int]) -> list[int]:
-    return [extend(left, right) for left, right in pairwise(keys)]
 
 
 def _against(support: Support) -> list[Case]:

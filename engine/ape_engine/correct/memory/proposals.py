@@ -1,7 +1,6 @@
 """Turns the rules that a segment calls for into the smallest edits that carry them out."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -11,7 +10,7 @@ from ape_engine.correct.memory.support import Support, supports
 from ape_engine.profile.index import Index
 from ape_engine.text.keys import CONTEXT, Keyed
 from ape_engine.text.tags import closes, opens
-from ape_engine.text.tokens import Tokens, is_word
+from ape_engine.text.tokens import Tokens, is_word, with_digits
 
 _NUMBER = re.compile(r"\d+")
 
@@ -29,6 +28,10 @@ class Proposal:
     is_style: bool  # it touches only spaces and punctuation
     supports: list[Support] = field(default_factory=list)  # the shortest window first
 
+    def anchor(self, support: Support) -> int:
+        """How many words of the support's window the edit leaves as they are."""
+        return support.stop - support.first - (self.stop - self.first)
+
 
 def propose(index: Index, source: str, mt: Keyed, found: list[tuple[int, int, int]]) -> list[Proposal]:
     proposals: dict[tuple[int, int, str], Proposal] = {}
@@ -45,8 +48,7 @@ def _has_a_chance(proposal: Proposal, mt: Keyed) -> bool:
     """Half of all proposals rest on one case in another context. Few of those are worth weighing."""
     for support in proposal.supports:
         held = [case[2] for case in support.held]
-        is_bare = support.stop - support.first == proposal.stop - proposal.first
-        if len(held) > 1 or (is_bare and len(support.cases) <= 2):
+        if len(held) > 1 or (not proposal.anchor(support) and len(support.cases) <= 2):
             return True
         here = context(mt.marks, support.first, support.stop)
         if held[0][CONTEXT - 1] == here[CONTEXT - 1] or held[0][CONTEXT] == here[CONTEXT]:
@@ -132,4 +134,4 @@ def _keeps_numbers(proposal: Proposal, source: str, mt: Keyed) -> bool:
 
 
 def _numbers(text: str) -> set[str]:
-    return {"".join(str(unicodedata.decimal(digit)) for digit in number) for number in _NUMBER.findall(text)}
+    return set(map(with_digits, _NUMBER.findall(text)))

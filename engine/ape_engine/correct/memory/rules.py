@@ -1,6 +1,5 @@
 """What became of a run of MT words, in a form that can be done again to another segment."""
 
-import unicodedata
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from ape_engine.text.alignment import SHORT_WORD, Alignment
 from ape_engine.text.codes import CODE, Kind, code, number_of
 from ape_engine.text.keys import is_figure
-from ape_engine.text.tokens import Tokens, is_word, shortest_word
+from ape_engine.text.tokens import Tokens, is_word, shortest_word, with_digits
 
 _LONGEST_WINDOW, _LONGEST_REPLACEMENT = 12, 16  # words; twice as many characters where there are no spaces
 _BRIDGE = 3  # kept words between two changes that may be one reordering
@@ -118,7 +117,9 @@ def rewrite(rule: Rule, mt: Tokens, first: int, stop: int) -> str:
     if rule.follows_case and mt.words[first][0].isupper():
         text = text[0].upper() + text[1:]
     if CODE.search(text):
-        figures = [_in_script(figure, rule.zero) for figure in _figures(mt, first, stop)]
+        figures = [
+            with_digits(figure, rule.zero) if rule.zero else figure for figure in _figures(mt, first, stop)
+        ]
         text = CODE.sub(lambda slot: figures[number_of(slot[0]) - 1], text)
     return text
 
@@ -151,21 +152,17 @@ def _with_slots(figures: list[str], pe: Tokens, first: int, stop: int) -> tuple[
     """The replacement with a slot for each figure, and their script. None if a figure was lost."""
     if not figures:
         return pe.between(first, stop), ""
-    waiting = {number: _in_script(figure, "0") for number, figure in enumerate(figures, 1)}
+    waiting = {number: with_digits(figure) for number, figure in enumerate(figures, 1)}
     parts: list[str] = []
     zero = ""
     for word, gap in zip(pe.words[first:stop], pe.gaps[first:stop], strict=True):
         if is_figure(word):
-            number = next((n for n, value in waiting.items() if value == _in_script(word, "0")), None)
+            number = next((n for n, value in waiting.items() if value == with_digits(word)), None)
             if number is None:
                 return None
             del waiting[number]
             if word != figures[number - 1]:
-                zero = chr(ord(word[0]) - unicodedata.decimal(word[0]))
+                zero = chr(ord(word[0]) - int(word[0]))
             word = code(Kind.ALONE, number)
         parts += gap, word
     return None if waiting else ("".join(parts[1:]), zero)
-
-
-def _in_script(figure: str, zero: str) -> str:
-    return "".join(chr(ord(zero) + unicodedata.decimal(digit)) for digit in figure) if zero else figure

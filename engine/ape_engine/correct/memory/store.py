@@ -20,7 +20,7 @@ from typing import NamedTuple
 from ape_engine.correct.memory.rules import KEPT, OTHER, Outcome, outcome, ties, windows
 from ape_engine.profile.index import Index, State
 from ape_engine.text.alignment import Alignment
-from ape_engine.text.keys import CONTEXT, FIXED_KEY, Keyed, extend, grams, source_terms, text_key
+from ape_engine.text.keys import CONTEXT, FIXED_KEY, Keyed, extend, grams, pair_keys, source_terms, text_key
 from ape_engine.text.tokens import Tokens
 
 _CASES = 32  # to a window
@@ -67,7 +67,7 @@ def twin_key(source: str, mt: str | None, pe: str) -> int:
 def find_windows(index: Index, segments: Iterable[Keyed]) -> list[list[tuple[int, int, int]]]:
     """For each segment, the first word, the stop and the key of each window that the index knows."""
     table = index.windows
-    keyed = [(mt.keys, list(map(extend, mt.keys, mt.keys[1:]))) for mt in segments]
+    keyed = [(mt.keys, pair_keys(mt.keys)) for mt in segments]
     table.load({key for singles, pairs in keyed for key in singles + pairs})
     runs = [list(_runs(index, singles, pairs)) for singles, pairs in keyed]
     table.load([key for found in runs for _, _, key in found])
@@ -190,7 +190,7 @@ def _earlier_cases(index: Index, mt: Keyed, fresh: dict[int, tuple[int, int]]) -
 def _holders(index: Index, mt: Keyed, first: int, stop: int) -> Iterable[int]:
     """Recent segments whose MT may hold these words: those that hold their rarest pair."""
     keys = mt.exact_keys[first + 1 : stop + 1]
-    rows = (index.grams[key] or UNSEEN for key in (list(map(extend, keys, keys[1:])) or keys))
+    rows = (index.grams[key] or UNSEEN for key in (pair_keys(keys) or keys))
     recent: tuple[int, ...] = min(rows)[3]
     return recent
 

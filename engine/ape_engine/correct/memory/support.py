@@ -26,6 +26,11 @@ class Support(NamedTuple):
     held: list[Case]  # those that followed the rule
     same_shape: bool  # else the cases differ from this segment in letter case or spacing
 
+    @property
+    def rate(self) -> float:
+        """How often the rule held. One case against is assumed, so that a long record beats a short one."""
+        return len(self.held) / (len(self.cases) + 1)
+
 
 def supports(index: Index, mt: Keyed, found: list[tuple[int, int, int]]) -> list[Support]:
     """Once the translator has turned from a habit, its older cases count in no window around it either."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ape_engine.correct.qa.subject import Fault, Subject
 from ape_engine.text.placeholders import masked
+from ape_engine.text.tokens import with_digits
 
 _NUMBER = re.compile(r"\d++(?:[.,٫٬．，]\d++|['’ \xa0\u2009\u202f]\d{3}(?!\d))*+")
 _DIGITS = re.compile(r"\d+")
@@ -82,7 +83,7 @@ def _add_up(found: re.Match[str]) -> _Number:
 
 def _read(found: re.Match[str]) -> _Number:
     text = found[0]
-    plain = text if text.isascii() else "".join(str(int(c)) if c.isdecimal() else c for c in text)
+    plain = text if text.isascii() else with_digits(text)
     value = _SEPARATOR.sub(".", _THOUSANDS.sub("", plain)).lstrip("0")
     if value.count(".") == 1:
         value = value.rstrip("0").rstrip(".")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ape_engine.correct.glossary import Glossary
+from ape_engine.text.languages import primary_subtag
 from ape_engine.text.segment import Segment
 
 Fault = tuple[str, tuple[int, int] | None]  # a message, and its place in the target
@@ -21,13 +22,8 @@ class Subject:
 
     @property
     def source_language(self) -> str:
-        return _primary(self.segment.source_lang)
+        return primary_subtag(self.segment.source_lang)
 
     @property
     def target_language(self) -> str:
-        return _primary(self.segment.target_lang)
-
-
-def _primary(tag: str) -> str:
-    """`pt` for `pt_BR`. A tag may be missing or malformed, and the checks must still run."""
-    return tag.replace("_", "-").partition("-")[0].lower()
+        return primary_subtag(self.segment.target_lang)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import regex
 
 from ape_engine.correct.qa.subject import Fault, Subject
-from ape_engine.text.codes import CODE
+from ape_engine.text.codes import CODE, without_codes
 from ape_engine.text.tokens import UNSPACED
 
 _LETTERS = regex.compile(r"(?<![\w#@])\p{L}[\p{L}\p{M}]+")  # no handles or hashtags
@@ -24,7 +24,7 @@ _MAY_REPEAT = {
 
 def words_of(text: str) -> str:
     """`text` without the codes and spacing that two copies of one translation may differ in."""
-    return " ".join(CODE.sub("", text).split())
+    return " ".join(without_codes(text).split())
 
 
 def empty(subject: Subject) -> Iterator[Fault]:

@@ -12,7 +12,6 @@ from ape_engine.text.codes import CODE
 from ape_engine.text.segment import Status
 
 AUTHOR = "APE Desk"
-OPEN_STATUSES = (Status.MT, Status.UNMARKED)
 
 
 class Scope(NamedTuple):

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from ape_engine.errors import MissingPair
 from ape_engine.formats.dialects.dialect import Dialect, Note, Scope, Slot, refresh_notes
-from ape_engine.formats.language_tags import pick_language, tags_match
+from ape_engine.formats.language_tags import language_of, pick_language, tags_match
 from ape_engine.formats.patch import Patch
 from ape_engine.formats.xml_file import XmlFile
 from ape_engine.text.segment import Status
@@ -17,7 +17,7 @@ _ANY_LANGUAGE = "*all*"
 
 def slots(source_lang: str, target_lang: str, header_lang: str, unit: Element, scope: Scope) -> list[Slot]:
     variants = [(each, text) for each in unit.findall("tuv") if (text := each.find("seg")) is not None]
-    tags = tuple([_language(variant) for variant, _ in variants])
+    tags = tuple([language_of(variant) for variant, _ in variants])
     source_lang = source_lang or _usable(unit.get("srclang"), target_lang) or header_lang
     sources = pick_language(tags, source_lang)
     if not sources:
@@ -88,11 +88,7 @@ def _own_source_lang(xml: XmlFile, target_lang: str) -> str:
 
 
 def _languages(xml: XmlFile) -> Iterator[str]:
-    return (_language(variant) for variant, _ in xml.walk("tuv", None, lambda *_: None))
-
-
-def _language(variant: Element) -> str:
-    return (variant.get("xml:lang") or variant.get("lang", "")).strip()
+    return (language_of(variant) for variant, _ in xml.walk("tuv", None, lambda *_: None))
 
 
 def _usable(source_lang: str | None, target_lang: str) -> str:

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from xml.etree.ElementTree import Element
 
 from ape_engine.formats.dialects import xliff1
-from ape_engine.formats.dialects.dialect import AUTHOR, OPEN_STATUSES, Note, Scope, Slot
+from ape_engine.formats.dialects.dialect import AUTHOR, Note, Scope, Slot
 from ape_engine.formats.patch import Patch
 from ape_engine.formats.xml_file import Splice, XmlFile
-from ape_engine.text.segment import Status
+from ape_engine.text.segment import OPEN_STATUSES, Status
 
 NAMESPACE = "http://sdl.com/FileTypes/SdlXliff/1.0"
 

@@ -9,6 +9,7 @@ from babel import Locale, localedata
 
 from ape_engine.formats.glossaries.concept import says_forbidden
 from ape_engine.formats.language_tags import tags_match
+from ape_engine.text.languages import primary_subtag
 
 
 class Role(Enum):
@@ -74,7 +75,7 @@ def _named(words: list[str], languages: tuple[str, ...]) -> str:
 
 @lru_cache(maxsize=8)
 def _names(languages: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
-    own = (re.split("[-_]", tag.lower())[0] for tag in languages)
+    own = map(primary_subtag, languages)
     locales = [Locale(name) for name in dict.fromkeys((*_NAMING_LANGUAGES, *own)) if localedata.exists(name)]
     names = {
         _plain(name): tag.replace("_", "-") for each in locales[::-1] for tag, name in each.languages.items()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ape_engine.errors import ApeError
 from ape_engine.formats.reading import MAX_BYTES, UNICODE, read_bytes, read_text
+from ape_engine.text.languages import primary_subtag
 
 Sheet = list[list[str]]
 
@@ -53,7 +54,7 @@ def read_workbook(path: Path) -> list[Sheet]:
 
 
 def read_delimited(path: Path, languages: tuple[str, ...]) -> Sheet:
-    names = {re.split("[-_]", tag.lower())[0] for tag in languages}
+    names = set(map(primary_subtag, languages))
     pages = tuple(page for page, users in _CODE_PAGES.items() if not names or names & set(users.split()))
     text = read_text(path, UNICODE + (pages if names and pages else pages + _WESTERN))
     lines = io.StringIO(text, newline="").readlines()

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ape_engine.formats.glossaries.concept import Wording, lacks_pair, terms_of
-from ape_engine.formats.language_tags import pick_language
+from ape_engine.formats.language_tags import language_of, pick_language
 from ape_engine.formats.xml_file import load_xml
 from ape_engine.text.segment import Term
 
@@ -17,7 +17,7 @@ _NOTE_FIELDS = frozenset({"note", "usagenote", "definition"})
 def read_tbx(path: Path, source_lang: str, target_lang: str) -> list[Term]:
     terms: list[Term] = []
     for entry, sections in _entries(path):
-        tags = tuple(_language(section) for section in sections)
+        tags = tuple(language_of(section) for section in sections)
         sources = pick_language(tags, source_lang)
         targets = [index for index in pick_language(tags, target_lang) if index not in sources]
         terms += terms_of(
@@ -29,7 +29,7 @@ def read_tbx(path: Path, source_lang: str, target_lang: str) -> list[Term]:
 
 
 def tbx_languages(path: Path) -> list[str]:
-    tags = (_language(section) for _, sections in _entries(path) for section in sections)
+    tags = (language_of(section) for _, sections in _entries(path) for section in sections)
     return [tag for tag in dict.fromkeys(tags) if tag]
 
 
@@ -39,10 +39,6 @@ def _entries(path: Path) -> Iterator[tuple[Element, list[Element]]]:
         "conceptEntry" if b"conceptEntry" in xml.utf8 else "termEntry", None, lambda *_: None
     ):
         yield entry, [each for each in entry if each.tag in ("langSet", "langSec")]
-
-
-def _language(section: Element) -> str:
-    return (section.get("xml:lang") or section.get("lang", "")).strip()
 
 
 def _wordings(entry: Element, section: Element) -> Iterator[Wording]:
