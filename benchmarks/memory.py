@@ -24,8 +24,8 @@ SETS = ("wmt19-en-de-nmt", "mlqe-en-de", "wmt20-en-de")
 LONG_WORD = re.compile(r"\w{7,}")
 
 
-def supply(corpora: Path, sets: tuple[str, ...] = SETS) -> Iterator[Triplet]:
-    real = [triplet for name in sets for triplet in read_triplets(corpora / name / "train")]
+def supply(corpora: Path) -> Iterator[Triplet]:
+    real = [triplet for name in SETS for triplet in read_triplets(corpora / name / "train")]
     yield from real
     for copy in count(1):
         ending = chr(ord("a") + copy % 26) + chr(ord("a") + copy // 26 % 26)

@@ -45,8 +45,9 @@ def learn(
     paths, stems = expanded(files or ()), triplets or []
     lessons: dict[Path, Lesson | ApeError] = {}
     with desks(profile, source_lang, target_lang, create=True) as desk_for:
-        raw = _raw_mts(mt, dict.fromkeys(map(desk_for, paths)))
-        for path, desk in [(path, desk_for(path)) for path in paths + stems]:
+        work = [(path, desk_for(path)) for path in paths + stems]
+        raw = _raw_mts(mt, dict.fromkeys(desk for _, desk in work[: len(paths)]))
+        for path, desk in work:
             try:
                 with terminal.progress(path.name) as progress:
                     if path in stems:

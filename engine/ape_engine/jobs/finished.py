@@ -93,6 +93,7 @@ class _Reading:
 
     def __init__(self, editor: PostEditor, segments: list[Segment], path: Path, lesson: Lesson) -> None:
         self._segments, self._origin, self._lesson = segments, origin_of(path), lesson
+        self._file_name = Path(self._origin).name
         self._drafts = editor.drafts(list(map(place_of, segments)))
         self._places = [self._place(segment) for segment in segments]
         self._logged = editor.logged_mts(self._places)
@@ -101,7 +102,7 @@ class _Reading:
         """A TMX has no name of its own. Two memories are two documents, unless one went out as a job."""
         place = place_of(segment)
         named = place.document or place in self._drafts
-        return place if named else place._replace(document=Path(self._origin).name)
+        return place if named else place._replace(document=self._file_name)
 
     def entries(self, pair: Pair, raw: RawMt | None, unconfirmed: bool) -> Iterator[Entry]:
         seen: set[tuple[str, str | None, str]] = set()
@@ -148,8 +149,9 @@ def _reason_to_leave_out(segment: Segment, draft: Draft | None, unconfirmed: boo
 
 def learn_triplets(desk: Desk, stem: Path, progress: Progress | None = None) -> Lesson:
     triplets, origin = read_triplets(stem), origin_of(stem)
+    document = Path(origin).name
     entries = [
-        Entry(source, mt if mt.strip() else None, pe, origin, Place(Path(origin).name, str(line), source))
+        Entry(source, mt if mt.strip() else None, pe, origin, Place(document, str(line), source))
         for line, (source, mt, pe) in enumerate(triplets, 1)
         if source.strip() and pe.strip()
     ]

@@ -10,8 +10,6 @@ from ape_engine.profile.records import source_key
 from ape_engine.text.scores import Comparison, compare, ter_points
 from ape_engine.text.segment import Triplet
 
-_ANY_PAIR = Pair.of("mul", "mul")  # nothing that is learned depends on the languages
-
 
 @dataclass(frozen=True, slots=True)
 class Replay:
@@ -25,7 +23,7 @@ def replay(
     job: Sequence[Triplet], earlier: Sequence[Triplet], tokenised: bool, progress: Progress | None = None
 ) -> Replay:
     ape = []
-    with PostEditor(None, _ANY_PAIR) as editor:
+    with PostEditor(None, Pair.of("mul", "mul")) as editor:  # nothing learned depends on the languages
         editor.learn_many(earlier, progress=progress)
         for source, mt, pe in job:
             ape.append(editor.suggest(source, mt).text)

@@ -104,14 +104,11 @@ def profile_name_for(path: Path) -> str:
     for folder in (resolved, *resolved.parents):
         if name := bound.get(str(folder)):
             return name
-    return sole_profile_name(f"{path}: which client is this for?")
-
-
-def sole_profile_name(question: str = "Which client is this for?") -> str:
     names = [profile.name for profile in profiles()]
     if any(name.casefold() != DEFAULT for name in names):
         raise UsageError(
-            f"{question} Choose with --profile (profiles: {', '.join(names)}), or bind its folder."
+            f"{path}: which client is this for? "
+            f"Choose with --profile (profiles: {', '.join(names)}), or bind its folder."
         )
     return DEFAULT
 

@@ -86,7 +86,7 @@ class Index:
             with self.database.explained():
                 if self.database.value("PRAGMA user_version") != VERSION:
                     self.reset()
-                self.state.load(State)
+                self.state.load(State)  # so that a damaged file shows now, while it can be replaced
         except ApeError:
             self.database.close()
             raise

@@ -15,7 +15,7 @@ CREATE TABLE pairs (
     id INTEGER PRIMARY KEY, source TEXT NOT NULL, target TEXT NOT NULL, UNIQUE (source, target)
 );
 
--- Confirmed segments. Their texts never change: a revision removes it and adds a new one.
+-- Confirmed segments. Their texts never change: a revision removes the row and adds a new one.
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     pair INTEGER NOT NULL,

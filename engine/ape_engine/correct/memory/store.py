@@ -145,18 +145,17 @@ def _add_cases(index: Index, number: int, mt: Keyed, pe: Keyed) -> str:
         known.update(dict.fromkeys(_occurrences(mt, first, stop), key))
     cases: dict[int, list[Case]] = {}
     for (first, stop), key in known.items():
-        result, around = outcome(alignment, first, stop), context(mt.marks, first, stop)
-        case = (
-            number,
-            result,
-            around,
-            mt.shapes[first:stop],
-            0 if result == KEPT else ties(alignment, first, stop),
-        )
-        cases.setdefault(key, []).append(case)
+        if len(new := cases.setdefault(key, [])) < _CASES // 4:
+            new.append(_case(alignment, mt, number, first, stop))
     for key, new in cases.items():
-        _put_cases(index, key, (*new[: _CASES // 4], *earlier[key])[:_CASES])
+        _put_cases(index, key, (*new, *earlier[key])[:_CASES])
     return "".join("01"[kept] for kept in alignment.kept)
+
+
+def _case(alignment: Alignment, mt: Keyed, number: int, first: int, stop: int) -> Case:
+    result = outcome(alignment, first, stop)
+    tied = 0 if result == KEPT else ties(alignment, first, stop)
+    return number, result, context(mt.marks, first, stop), mt.shapes[first:stop], tied
 
 
 def _occurrences(mt: Keyed, first: int, stop: int) -> Iterator[tuple[int, int]]:
