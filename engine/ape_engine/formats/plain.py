@@ -1,12 +1,13 @@
 """Line-aligned text files: one segment to a line, and STEM.src, STEM.mt and STEM.pe for triplets."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import starmap, zip_longest
 from pathlib import Path
 
 from ape_engine.errors import ApeError
 from ape_engine.formats.atomic import write_atomically
-from ape_engine.formats.reading import read_text
+from ape_engine.formats.reading import stream_lines
 from ape_engine.text.codes import show_codes
 from ape_engine.text.segment import Triplet
 
@@ -15,26 +16,31 @@ _LINE_END = re.compile(r"\r*\n|\r")
 
 
 def read_lines(path: Path) -> list[str]:
-    text = read_text(path)
-    # Where lines end in LF, a lone CR is part of a segment, as it is for `wc -l`.
-    lines = [line.rstrip("\r") for line in text.split("\n" if "\n" in text else "\r")]
-    return lines if lines[-1] else lines[:-1]
+    return list(stream_lines(path))
+
+
+def stream_aligned(*paths: Path) -> Iterator[tuple[str, ...]]:
+    """The files' lines side by side. Blank lines that only some of them end with are dropped."""
+    for row in zip_longest(*map(stream_lines, paths)):
+        if None not in row:
+            yield row
+        elif any(line and line.strip() for line in row):
+            counts = ", ".join(f"{path} has {sum(1 for _ in stream_lines(path))}" for path in paths)
+            raise ApeError(
+                f"The files differ in their number of lines: {counts}.\nGive each one line per segment."
+            )
 
 
 def read_aligned(*paths: Path) -> list[tuple[str, ...]]:
-    """The files' lines side by side. Blank lines that only some of them end with are dropped."""
-    columns = [read_lines(path) for path in paths]
-    shortest = min(map(len, columns), default=0)
-    if any(line.strip() for lines in columns for line in lines[shortest:]):
-        counts = ", ".join(f"{path} has {len(lines)}" for path, lines in zip(paths, columns, strict=True))
-        raise ApeError(
-            f"The files differ in their number of lines: {counts}.\nGive each one line per segment."
-        )
-    return list(zip(*columns, strict=False))
+    return list(stream_aligned(*paths))
+
+
+def stream_triplets(stem: Path) -> Iterator[Triplet]:
+    return starmap(Triplet, stream_aligned(*triplet_paths(stem)))
 
 
 def read_triplets(stem: Path) -> list[Triplet]:
-    return [Triplet(*row) for row in read_aligned(*_triplet_paths(stem))]
+    return list(stream_triplets(stem))
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -44,9 +50,9 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 def write_triplets(stem: Path, triplets: Iterable[Triplet]) -> None:
     rows = list(triplets)
-    for column, path in enumerate(_triplet_paths(stem)):
+    for column, path in enumerate(triplet_paths(stem)):
         write_lines(path, (row[column] for row in rows))
 
 
-def _triplet_paths(stem: Path) -> list[Path]:
+def triplet_paths(stem: Path) -> list[Path]:
     return [Path(f"{stem}.{suffix}") for suffix in ("src", "mt", "pe")]

@@ -1,0 +1,1 @@
+"""The neural engine: model, decoding, training and corpus preparation."""
