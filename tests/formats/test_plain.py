@@ -1,7 +1,18 @@
+import errno
+import os
+import tracemalloc
+
 import pytest
 
 from ape_engine.errors import ApeError
-from ape_engine.formats.plain import read_aligned, read_lines, read_triplets, write_lines, write_triplets
+from ape_engine.formats.plain import (
+    read_aligned,
+    read_lines,
+    read_triplets,
+    stream_triplets,
+    write_lines,
+    write_triplets,
+)
 from ape_engine.text.segment import Triplet
 from formats.cat_files import neutral
 
@@ -53,3 +64,30 @@ def test_triplets_stay_aligned_whatever_their_texts_hold(tmp_path):
     write_triplets(stem, [Triplet("a\r\nb", "c\rd\n", neutral("[1e1]")), Triplet("f", "", "g")])
     assert read_triplets(stem) == [("a b", "c d ", "<g1>e</g1>"), ("f", "", "g")]
     assert (tmp_path / "job.v1.en-de.pe").exists()
+
+
+def test_triplets_are_rewritten_in_place_without_being_held(tmp_path):
+    stem = tmp_path / "job"
+    tracemalloc.start()
+    write_triplets(stem, (Triplet(f"{number:01000}", "b", "c") for number in range(5000)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1_000_000
+    write_triplets(stem, (Triplet(pe, mt, source) for source, mt, pe in stream_triplets(stem)))
+    assert read_triplets(stem)[-1] == ("c", "b", f"{4999:01000}")
+
+
+def test_a_disk_that_fills_at_the_last_file_keeps_all_three_old_ones(tmp_path, monkeypatch):
+    write_triplets(stem := tmp_path / "job", [Triplet("a", "b", "c")])
+    room = [None, None]
+
+    def fsync(_):
+        if not room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        room.pop()
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(ApeError, match=r"job\.pe: cannot be written .* Free some space"):
+        write_triplets(stem, [Triplet("d", "e", "f")])
+    assert read_triplets(stem) == [("a", "b", "c")]
+    assert len(list(tmp_path.iterdir())) == 3

@@ -6,7 +6,7 @@ from itertools import starmap, zip_longest
 from pathlib import Path
 
 from ape_engine.errors import ApeError
-from ape_engine.formats.atomic import write_atomically
+from ape_engine.formats.atomic import write_atomically, write_together
 from ape_engine.formats.reading import stream_lines
 from ape_engine.text.codes import show_codes
 from ape_engine.text.segment import Triplet
@@ -45,14 +45,17 @@ def read_triplets(stem: Path) -> list[Triplet]:
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     """Writes UTF-8 with LF. A line break inside a text becomes a space, to keep files aligned."""
-    write_atomically(path, (f"{_LINE_END.sub(' ', show_codes(line))}\n".encode() for line in lines))
+    write_atomically(path, map(_encoded, lines))
 
 
 def write_triplets(stem: Path, triplets: Iterable[Triplet]) -> None:
-    rows = list(triplets)
-    for column, path in enumerate(triplet_paths(stem)):
-        write_lines(path, (row[column] for row in rows))
+    """Writes all three files or none, in one pass, so `triplets` may be streaming from the same stem."""
+    write_together(triplet_paths(stem), (list(map(_encoded, triplet)) for triplet in triplets))
 
 
 def triplet_paths(stem: Path) -> list[Path]:
     return [Path(f"{stem}.{suffix}") for suffix in ("src", "mt", "pe")]
+
+
+def _encoded(line: str) -> bytes:
+    return f"{_LINE_END.sub(' ', show_codes(line))}\n".encode()
