@@ -5,6 +5,7 @@ from itertools import islice
 from threading import RLock
 from typing import Self
 
+from ape_engine.correct.attached import AttachedModel
 from ape_engine.correct.corrector import correct, suggestion
 from ape_engine.correct.decisions import verdicts
 from ape_engine.correct.glossary import Glossary
@@ -35,6 +36,7 @@ class PostEditor:
             database.close()
             raise
         self._memory = self._follower.memory
+        self._model = AttachedModel(profile, self._log.variant)
         self._turn = RLock()
         self._suggested: dict[tuple[str, str], Suggestion] = {}
         self._glossary, self._glossary_stamp = Glossary(()), object()
@@ -78,7 +80,7 @@ class PostEditor:
         with self._turn:
             self._follower.catch_up(0, progress)
             with self._log.reading():
-                found = correct(pairs, self._log, self._memory, self._current_glossary())
+                found = correct(pairs, self._log, self._memory, self._model, self._current_glossary())
             suggested = dict(zip(pairs, found, strict=True))
             if len(self._suggested) > 2 * _REMEMBERED:
                 self._suggested = dict(list(self._suggested.items())[-_REMEMBERED:])

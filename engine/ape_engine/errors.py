@@ -11,3 +11,7 @@ class UsageError(ApeError):
 
 class MissingPair(ApeError):
     """A file of many languages lacks the two that were asked for."""
+
+
+class Interrupted(ApeError):
+    """The user stopped long work, which is saved."""

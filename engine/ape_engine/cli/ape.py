@@ -4,14 +4,17 @@ from typing import Annotated
 
 import typer
 
-from ape_engine.cli import lines, profiles, terminal
+from ape_engine.cli import corpus, lines, models, profiles, terminal
 from ape_engine.cli.demo import demo
 from ape_engine.cli.learn import learn
+from ape_engine.cli.train import train
 
 app = terminal.new_app(no_args_is_help=True)
-for command in (learn, lines.correct, lines.score, lines.replay, demo):
+for command in (learn, lines.correct, lines.score, lines.replay, train, demo):
     app.command()(command)
 app.add_typer(profiles.app, name="profile")
+app.add_typer(models.app, name="model")
+app.add_typer(corpus.app, name="corpus")
 
 
 def _print_version(asked: bool) -> None:

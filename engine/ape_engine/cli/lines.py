@@ -7,9 +7,13 @@ from typing import Annotated, Any
 import typer
 
 from ape_engine.cli import terminal
-from ape_engine.cli.curve import check_curve_path, write_curve
-from ape_engine.cli.options import AsJson, ProfileName, SourceLang, TargetLang, desks
+from ape_engine.cli.curve import write_curve
+from ape_engine.cli.models import NO_BAR
+from ape_engine.cli.options import AsJson, Device, OnDevice, ProfileName, SourceLang, TargetLang, desks
+from ape_engine.cli.plots import check_plot_path
 from ape_engine.cli.terminal import count, say
+from ape_engine.correct.corrector import suggestion
+from ape_engine.errors import UsageError
 from ape_engine.formats.plain import read_aligned, read_triplets, write_lines
 from ape_engine.jobs.replay import replay as replay_job
 from ape_engine.text.scores import Comparison, compare, looks_tokenised
@@ -28,25 +32,54 @@ def correct(
     src: Annotated[Path, typer.Option(metavar="FILE", help="The source, one segment to a line.")],
     mt: Mt,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")],
+    more_models: Annotated[list[Path] | None, typer.Argument(metavar="", hidden=True)] = None,
     profile: ProfileName = None,
+    model: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR...", help="Use a model instead of a profile. Several form an ensemble."),
+    ] = None,
+    beam: Annotated[int, typer.Option(min=1, max=32, help="With --model. 1 is greedy.")] = 4,
+    length_penalty: Annotated[float, typer.Option(min=0, max=2, help="With --model.")] = 0.0,
+    edit_penalty: Annotated[
+        float, typer.Option(min=0, max=1000, help="With --model: nats for each departure from the MT.")
+    ] = 0.0,
+    all_edits: Annotated[
+        bool, typer.Option("--all-edits", help="With --model: also make the edits that are below its bar.")
+    ] = False,
+    device: OnDevice = Device.AUTO,
     as_json: AsJson = False,
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
 ) -> None:
     """Post-edit plain lines."""
+    if model and profile:
+        raise UsageError("Give --profile or --model, not both. `ape model install` joins the two.")
+    if not model and (more_models or beam != 4 or length_penalty or edit_penalty or all_edits):
+        raise UsageError("Model folders and the options of the search go with --model DIR.")
     pairs = [(source, raw) for source, raw in read_aligned(src, mt)]
-    with (
-        desks(profile, source_lang, target_lang, create=False) as desk_for,
-        terminal.progress(mt.name) as progress,
-    ):
-        desk = desk_for(mt)
-        suggestions = desk.editor(desk.pair(mt)).suggest_many(pairs, progress)
-    write_lines(out, (suggestion.text for suggestion in suggestions))
-    changed = sum(bool(suggestion.edits) for suggestion in suggestions)
+    with terminal.progress(mt.name) as progress:
+        if model:
+            from ape_engine.neural.proposer import load_proposer
+            from ape_engine.neural.search import Search
+
+            folders = model + (more_models or [])
+            proposer = load_proposer(folders, Search(beam, length_penalty, edit_penalty), device, all_edits)
+            proposer.rewriter.description.check_languages(folders[0], source_lang, target_lang)
+            if not proposer.bar and not all_edits:
+                terminal.remark(f"{NO_BAR} --all-edits shows what it would change.")
+            found = proposer.propose(pairs, progress)
+            suggestions = [suggestion(raw, edits) for (_, raw), edits in zip(pairs, found, strict=True)]
+            name = ", ".join(map(str, folders))
+        else:
+            with desks(profile, source_lang, target_lang, create=False) as desk_for:
+                desk = desk_for(mt)
+                suggestions, name = desk.editor(desk.pair(mt)).suggest_many(pairs, progress), desk.name
+    write_lines(out, (each.text for each in suggestions))
+    changed = sum(bool(each.edits) for each in suggestions)
     if as_json:
         terminal.say_json({"segments": len(pairs), "changed": changed})
     else:
-        say(f"{out}: {count(len(pairs), 'segment')}, {changed:,} changed [{desk.name}]")
+        say(f"{out}: {count(len(pairs), 'segment')}, {changed:,} changed [{name}]")
 
 
 def score(
@@ -89,7 +122,7 @@ def replay(
     Suggests, scores and then learns each segment in turn, in a scratch profile.
     """
     if plot:
-        check_curve_path(plot)
+        check_plot_path(plot)
     job = read_triplets(stem)
     earlier = [triplet for other in after or () for triplet in read_triplets(other)]
     if tokenised is None:

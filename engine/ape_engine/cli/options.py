@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -35,6 +36,16 @@ TargetLang = Annotated[
     str | None, typer.Option(metavar="TAG", callback=_language, help="Such as de or pt-BR.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+class Device(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+    MPS = "mps"
+
+
+OnDevice = Annotated[Device, typer.Option(help="Where a model runs. By default on a GPU, if there is one.")]
 
 
 def chosen_profile(name: str | None) -> home.Profile:

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import shutil
 import sys
 import time
 from collections import Counter
@@ -13,7 +14,7 @@ from typing import Any
 import typer
 
 from ape_engine.correct.memory.follower import Progress
-from ape_engine.errors import ApeError, UsageError
+from ape_engine.errors import ApeError, Interrupted, UsageError
 from ape_engine.text.codes import show_codes
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a segment must not steer the terminal
@@ -32,12 +33,15 @@ def new_app(**settings: Any) -> typer.Typer:
 
 
 def run(app: typer.Typer) -> None:
-    """Exits with 0 when done, 1 if the input was refused, and 2 on wrong usage."""
+    """Exits with 0 when done, 1 if the input was refused, 2 on wrong usage, and 130 on Ctrl+C."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
         app()
+    except Interrupted as error:
+        remark(str(error))
+        sys.exit(130)
     except ApeError as error:
         complain(error)
         sys.exit(2 if isinstance(error, UsageError) else 1)
@@ -106,3 +110,28 @@ def _bar() -> Any:
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     return Bar(*columns, TimeRemainingColumn(), console=Console(stderr=True), transient=True)
+
+
+class StatusLine:
+    """For work with no known total: one line that is rewritten in a terminal, and repeated at times elsewhere."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _QUIET
+        self._shown = 0  # characters
+
+    def show(self, text: str) -> None:
+        if time.monotonic() < self._due:
+            return
+        if sys.stderr.isatty():
+            text = _printable(text)[: shutil.get_terminal_size().columns - 1]
+            print(f"\r{text:{self._shown}}", end="", file=sys.stderr, flush=True)
+            self._shown = len(text)
+        else:
+            self.say(text)
+        self._due = time.monotonic() + (_QUIET if self._shown else 3 * _LINE_EVERY)
+
+    def say(self, text: str) -> None:
+        """A line that stays."""
+        wipe = f"\r{'':{self._shown}}\r" if self._shown else ""
+        print(wipe + _printable(text), file=sys.stderr, flush=True)
+        self._shown = 0

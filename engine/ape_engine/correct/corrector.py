@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ape_engine.correct.attached import AttachedModel
 from ape_engine.correct.decisions import Decisions
 from ape_engine.correct.gain import Gain
 from ape_engine.correct.glossary import Glossary
@@ -15,13 +16,20 @@ from ape_engine.text.edits import Edit, Suggestion, apply_edits
 
 
 def correct(
-    pairs: Sequence[tuple[str, str]], log: PairLog, memory: EditMemory, glossary: Glossary
+    pairs: Sequence[tuple[str, str]],
+    log: PairLog,
+    memory: EditMemory,
+    model: AttachedModel,
+    glossary: Glossary,
 ) -> list[Suggestion]:
     histories = log.histories([source for source, _ in pairs])
     edits = [repeat_edits(*pair, past) if past else None for pair, past in zip(pairs, histories, strict=True)]
     fresh = [position for position, found in enumerate(edits) if found is None]
     decisions = Decisions(log)
-    for position, offers in zip(fresh, memory.offers([pairs[position] for position in fresh]), strict=True):
+    asked = [pairs[position] for position in fresh]
+    for position, remembered, modelled in zip(fresh, memory.offers(asked), model.propose(asked), strict=True):
+        # The memory knows this translator, so where the two clash it goes first.
+        offers = remembered + [Offer(edit, edit.confidence) for edit in modelled]
         edits[position] = _edits(*pairs[position], histories[position], offers, glossary, decisions)
     return [suggestion(mt, found or ()) for (_, mt), found in zip(pairs, edits, strict=True)]
 

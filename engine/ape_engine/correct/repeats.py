@@ -1,11 +1,12 @@
 """A source that was confirmed before gets its confirmed text again."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ape_engine.profile.records import Translation
 from ape_engine.text.alignment import Alignment
 from ape_engine.text.codes import CODE
+from ape_engine.text.differences import Difference, changed_spans
 from ape_engine.text.edits import Edit
 from ape_engine.text.segment import LONGEST_SEGMENT
 from ape_engine.text.tags import rebind, tags
@@ -64,28 +65,8 @@ def _differences(mt: str, text: str) -> list[tuple[int, int, str]]:
     if max(len(mt), len(text)) > LONGEST_SEGMENT:
         return [(0, len(mt), text)]
     alignment = Alignment(Tokens(mt), Tokens(text))
-    spans = list(_changed_spans(alignment))
+    spans = list(changed_spans(alignment))
     moves_a_tag = any(tags(mt[span[0] : span[1]] + text[span[2] : span[3]]) for span in spans)
     if moves_a_tag or len(spans) > _MOST_EDITS:
-        spans = [(spans[0][0], spans[-1][1], spans[0][2], spans[-1][3])]
+        spans = [Difference(spans[0].start, spans[-1].end, spans[0].new_start, spans[-1].new_end)]
     return [(start, end, text[new_start:new_end]) for start, end, new_start, new_end in spans]
-
-
-def _changed_spans(alignment: Alignment) -> Iterator[tuple[int, int, int, int]]:
-    """Compares what lies between each two kept words, less the spaces that both sides share."""
-    mt, pe = alignment.mt, alignment.pe
-    position = pe_position = 0
-    for kept, pe_kept in [*alignment.matches(), (len(mt), len(pe))]:
-        start, end, new_start, new_end = (
-            mt.gap_start(position),
-            mt.start(kept),
-            pe.gap_start(pe_position),
-            pe.start(pe_kept),
-        )
-        if mt.text[start:end] != pe.text[new_start:new_end]:
-            if mt.gaps[position] == pe.gaps[pe_position]:
-                start, new_start = mt.start(position), pe.start(pe_position)
-            if position < kept and pe_position < pe_kept and mt.gaps[kept] == pe.gaps[pe_kept]:
-                end, new_end = mt.gap_start(kept), pe.gap_start(pe_kept)
-            yield start, end, new_start, new_end
-        position, pe_position = kept + 1, pe_kept + 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import TextIOWrapper
+from io import BufferedReader, FileIO, TextIOWrapper
 from pathlib import Path
 
 from ape_engine.errors import ApeError
@@ -32,7 +32,7 @@ def read_text(path: Path, encodings: tuple[str, ...] = UNICODE) -> str:
 
 def stream_lines(path: Path) -> Iterator[str]:
     """The lines of a Unicode file of any size. Where they end in LF, a lone CR is text, as for `wc -l`."""
-    with explained(path), path.open("rb", buffering=_HEAD) as file:
+    with explained(path), BufferedReader(FileIO(path), _HEAD) as file:
         head = file.peek(_HEAD)
         encoding = _encoding(head, UNICODE)
         start = head.decode(encoding, "ignore")

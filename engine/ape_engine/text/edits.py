@@ -17,7 +17,7 @@ class Edit:
     original: str
     replacement: str
     reason: str
-    proposer: str  # "repeat", "memory", "glossary" or "repair"
+    proposer: str  # "repeat", "memory", "model", "glossary" or "repair"
     confidence: float = 1.0  # the chance that the translator keeps it
     evidence: tuple[int, ...] = ()  # ids of the logged segments behind it
 

@@ -1,0 +1,139 @@
+"""The one model behind Transference (Pal et al. 2019) and UdS (Xu et al. 2019).
+
+    src ──► source encoder ──────────────┐ (UdS only)
+                  │                      ▼
+    mt ───► mt encoder, unmasked ──► decoder ──► pe
+
+Segments are rows of piece ids that close with `END` and are padded with `PAD`.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from ape_engine.neural.architecture import END, MAX_PIECES, PAD, Architecture
+from ape_engine.neural.copy_head import Bearings, CopyHead
+from ape_engine.neural.dropout import NO_DROPOUT, Dropout
+from ape_engine.neural.layers import Memory, Past, Stack, States
+
+Noise = Callable[[Tensor, Tensor], Tensor]  # embeddings and their pieces to noisy embeddings
+LONGEST_OUTPUT = 2 * MAX_PIECES
+
+
+class Encoding(NamedTuple):
+    """All that the decoder reads of a batch of segments."""
+
+    mt: States
+    memories: list[list[Memory]]
+
+    def select(self, segments: Tensor) -> "Encoding":
+        memories = [[memory.select(segments) for memory in block] for block in self.memories]
+        return Encoding(States(*(part[segments] for part in self.mt)), memories)
+
+
+class Decoded(NamedTuple):
+    vectors: Tensor  # (rows, pieces, width)
+    copies: Tensor | None  # (rows, pieces, mt positions): the copy head's logits
+
+
+class Classifier(NamedTuple):
+    """The output layer over the pieces that may be written. To leave a row out equals a bias of -10³²."""
+
+    pieces: Tensor
+    weight: Tensor
+    bias: Tensor
+
+
+class Model(nn.Module):
+    writable: Tensor  # (vocabulary,) of bool
+    positions: Tensor
+
+    def __init__(self, shape: Architecture) -> None:
+        super().__init__()
+        self.shape = shape
+        # Keyed by role, so that a tied matrix is one parameter and is stored once.
+        roles = ["target"] if shape.tied else ["source", "target", "classifier"]
+        self.embeddings = nn.ParameterDict(
+            {role: torch.empty(shape.vocabulary, shape.width) for role in roles}
+        )
+        self.output_bias = nn.Parameter(torch.zeros(shape.vocabulary))
+        self.source_encoder = Stack(shape, shape.source_layers, memories=0)
+        self.mt_encoder = Stack(shape, shape.mt_layers, memories=1)
+        self.decoder = Stack(shape, shape.decoder_layers, memories=1 + shape.decoder_reads_source)
+        self.copy_head = CopyHead(shape.width) if shape.copy_head else None
+        self.register_buffer("writable", torch.arange(shape.vocabulary, device="cpu") >= END)
+        self.register_buffer("positions", _sinusoids(LONGEST_OUTPUT + 1, shape.width), persistent=False)
+
+    def initialise(self) -> None:
+        for module in self.modules():
+            if isinstance(module, nn.Linear):
+                nn.init.normal_(module.weight, std=(2 * module.in_features) ** -0.5)
+                if module.bias is not None:
+                    nn.init.zeros_(module.bias)
+        for matrix in self.embeddings.values():
+            nn.init.normal_(matrix, std=(2 * self.shape.width) ** -0.5)
+        if self.copy_head:
+            self.copy_head.start_as_copier()
+
+    @property
+    def device(self) -> torch.device:
+        return self.output_bias.device
+
+    def embedding(self, role: str) -> Tensor:
+        """The matrix for "source", for "target" (mt and pe) or for "classifier"."""
+        matrix: Tensor = self.embeddings["target" if self.shape.tied else role]
+        return matrix
+
+    def embed(self, pieces: Tensor, role: str, start: int = 0) -> Tensor:
+        words = nn.functional.embedding(pieces, self.embedding(role))
+        return torch.add(self.positions[start : start + pieces.shape[1]], words, alpha=self.shape.width**0.5)
+
+    def encode_source(self, source: Tensor, drop: Dropout = NO_DROPOUT) -> States:
+        mask = _padding_mask(source)
+        stack = self.source_encoder
+        return States(stack(self.embed(source, "source"), mask, stack.remember(), drop), mask)
+
+    def encode_mt(
+        self, source: States, mt: Tensor, drop: Dropout = NO_DROPOUT, noise: Noise | None = None
+    ) -> Encoding:
+        x, mask = self.embed(mt, "target"), _padding_mask(mt)
+        x = self.mt_encoder(noise(x, mt) if noise else x, mask, self.mt_encoder.remember(source), drop)
+        states = States(x, mask)
+        read = (source, states) if self.shape.decoder_reads_source else (states,)
+        return Encoding(states, self.decoder.remember(*read))
+
+    def decode(
+        self,
+        encoding: Encoding,
+        output: Tensor,
+        bearings: Bearings | None,
+        drop: Dropout = NO_DROPOUT,
+        pasts: Sequence[Past] | None = None,
+        start: int = 0,
+    ) -> Decoded:
+        """Reads `output`, which follows the `start` pieces in `pasts`. Only a copy head needs `bearings`."""
+        x = self.embed(output, "target", start)
+        if self.copy_head and bearings:
+            x = x + self.copy_head.hint(encoding.mt, bearings)
+        length = output.shape[1]
+        mask = x.new_full((length, start + length), -math.inf).triu(start + 1) if length > 1 else None
+        x = self.decoder(x, mask, encoding.memories, drop, pasts)
+        return Decoded(x, self.copy_head(x, encoding.mt, bearings) if self.copy_head else None)
+
+    def classifier(self) -> Classifier:
+        pieces = self.writable.nonzero()[:, 0]
+        weight = self.embedding("classifier").index_select(0, pieces)
+        return Classifier(pieces, weight, self.output_bias.index_select(0, pieces))
+
+
+def _padding_mask(pieces: Tensor) -> Tensor:
+    return torch.where(pieces == PAD, -math.inf, 0.0)[:, None, None]
+
+
+def _sinusoids(length: int, width: int) -> Tensor:
+    rates = 10_000 ** -(torch.arange(0, width, 2, device="cpu") / width)
+    angles = torch.arange(length, device="cpu")[:, None] * rates
+    return torch.stack([angles.sin(), angles.cos()], 2).flatten(1)

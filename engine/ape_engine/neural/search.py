@@ -1,0 +1,138 @@
+"""Finds the likeliest output: greedily, greedily with the mt as a draft, or with a beam."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from ape_engine.neural.architecture import END, PAD, START
+from ape_engine.neural.batches import Ids, by_length, padded
+from ape_engine.neural.model import LONGEST_OUTPUT
+from ape_engine.neural.pointer import Pieces, follow
+from ape_engine.neural.reader import Ensemble, Reader
+
+_BATCH_PIECES = 2000
+_DRAFTED_ROWS = 4  # among more segments, reading each piece once is cheaper than reading drafts
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    beam: int = 4
+    length_penalty: float = 0.0  # the exponent of Wu et al. 2016
+    edit_penalty: float = 0.0  # nats for each departure from the mt
+
+
+@torch.inference_mode()
+def search(ensemble: Ensemble, segments: Sequence[tuple[Ids, Ids]], how: Search) -> list[list[int]]:
+    """The output for each src and mt."""
+    outputs: list[list[int]] = [[] for _ in segments]
+    for group in by_length(segments, _BATCH_PIECES * 2 // (how.beam + 1)):
+        source, mt = (padded([segments[position][column] for position in group]) for column in range(2))
+        reader = Reader(ensemble, source, mt, how.edit_penalty, how.beam)
+        limits = output_limits(source, mt)
+        if how.beam > 1:
+            found = beam_search(reader, limits, how.beam, how.length_penalty)
+        else:
+            found = (drafted if len(group) <= _DRAFTED_ROWS else greedy)(reader, limits)
+        for position, output in zip(group, found, strict=True):
+            outputs[position] = output
+    return outputs
+
+
+def output_limits(source: Pieces, mt: Pieces) -> Pieces:
+    """How many pieces each output may hold."""
+    longer = np.maximum((source != PAD).sum(1), (mt != PAD).sum(1))
+    limits: Pieces = np.minimum(longer * 3 // 2 + 10, LONGEST_OUTPUT)
+    return limits
+
+
+def greedy(reader: Reader, limits: Pieces) -> list[list[int]]:
+    outputs: list[list[int]] = [[] for _ in limits]
+    open_rows, last = np.arange(len(limits)), np.full(len(limits), START)
+    while len(open_rows):
+        last = reader.read(last[:, None])[:, 0].argmax(1).cpu().numpy()
+        for row, piece in zip(open_rows.tolist(), last.tolist(), strict=True):
+            if piece != END:
+                outputs[row].append(piece)
+        going = np.flatnonzero((last != END) & (reader.length < limits[open_rows]))
+        if 0 < len(going) < len(open_rows):
+            reader.select(going, going)
+        open_rows, last = open_rows[going], last[going]
+    return outputs
+
+
+def drafted(reader: Reader, limits: Pieces) -> list[list[int]]:
+    """What `greedy` finds, in one pass for each piece that departs from the mt (Sun et al. 2021)."""
+    outputs = [[START] for _ in limits]
+    open_rows = list(range(len(limits)))
+    while open_rows:
+        start = reader.length
+        drafts = [
+            outputs[row] + _draft(mt, outputs[row]) for row, mt in zip(open_rows, reader.mt, strict=True)
+        ]
+        drafts = [draft[start : limits[row]] for row, draft in zip(open_rows, drafts, strict=True)]
+        choices = reader.read(padded(drafts)[:, :-1]).argmax(2).tolist()
+        for row, draft, chosen in zip(open_rows, drafts, choices, strict=True):
+            known = agreed = len(outputs[row]) - 1 - start
+            while agreed + 1 < len(draft) and chosen[agreed] == draft[agreed + 1]:
+                agreed += 1
+            outputs[row] += chosen[known : agreed + 1]
+        going = [
+            n
+            for n, row in enumerate(open_rows)
+            if outputs[row][-1] != END and len(outputs[row]) <= limits[row]
+        ]
+        if 0 < len(going) < len(open_rows):
+            reader.select(np.array(going), np.array(going))
+        if open_rows := [open_rows[n] for n in going]:
+            reader.rewind(min(len(outputs[row]) for row in open_rows) - 1)
+    return [output[1 : -1 if output[-1] == END else None] for output in outputs]
+
+
+def _draft(mt: Pieces, output: list[int]) -> list[int]:
+    """The rest of the mt. A piece that the mt lacks is taken to replace one, as it mostly does."""
+    position = 0
+    if len(output) > 1:
+        trail = follow(mt[None], np.array([output])).at(-1)
+        position = trail.positions()[0, 0] + (not trail.in_step()[0, 0])
+    return [piece for piece in mt[position:].tolist() if piece not in (END, PAD)]
+
+
+def beam_search(reader: Reader, limits: Pieces, width: int, length_penalty: float) -> list[list[int]]:
+    """A segment is finished once no open hypothesis can overtake its best closed one."""
+    best: list[list[int]] = [[] for _ in limits]
+    best_scores = np.full(len(limits), -math.inf)
+    segments = np.arange(len(limits))
+    outputs = np.full((len(limits) * width, 1), START)
+    scores = np.tile(np.array([0] + [-math.inf] * (width - 1)), (len(limits), 1))  # the rows start alike
+    while len(segments):
+        closed, scores, rows, pieces = _extend(reader.read(outputs[:, -1:])[:, 0], scores)
+        closed = closed / _length_factor(reader.length, length_penalty)
+        for number in np.flatnonzero(closed.max(1) > best_scores[segments]):
+            best_scores[segments[number]] = closed[number].max()
+            best[segments[number]] = outputs[number * width + closed[number].argmax(), 1:].tolist()
+        hope = scores[:, 0] / _length_factor(limits[segments] + 1, length_penalty)
+        going = np.flatnonzero((hope > best_scores[segments]) & (reader.length <= limits[segments]))
+        rows = rows[going].ravel()
+        reader.select(rows, going if len(going) < len(segments) else None)
+        outputs = np.concatenate([outputs[rows], pieces[going].reshape(-1, 1)], 1)
+        segments, scores = segments[going], scores[going]
+    return best
+
+
+def _extend(rated: torch.Tensor, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, Pieces, Pieces]:
+    """Each hypothesis's score if it ends here; then the best that go on, with their rows and new pieces."""
+    segments, width = scores.shape
+    closed = scores + rated[:, END].cpu().numpy().reshape(segments, width)
+    rated[:, END] = -math.inf
+    gains, pieces = (part.cpu().numpy().reshape(segments, -1) for part in rated.topk(width))
+    totals = scores.repeat(width, 1) + gains
+    order = np.argsort(-totals, 1, kind="stable")[:, :width]
+    rows = np.arange(segments)[:, None] * width + order // width
+    return closed, np.take_along_axis(totals, order, 1), rows, np.take_along_axis(pieces, order, 1)
+
+
+def _length_factor(length: int | Pieces, exponent: float) -> np.ndarray:
+    return np.power((5 + length) / 6, exponent)
