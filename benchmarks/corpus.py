@@ -1,6 +1,6 @@
-"""The `ape corpus` commands: peak memory and speed at two sizes, and quality on real post-edits.
+"""The `ape corpus` commands and `ape train`: peak memory and speed at two sizes, and quality on real post-edits.
 
-    python benchmarks/corpus.py [--sizes N ...] [--words N] [--folder DIR]
+    python benchmarks/corpus.py [--sizes N ...] [--words N] [--only COMMAND ...] [--folder DIR]
     python benchmarks/corpus.py --corpora CORPORA
 
 CORPORA is a folder of folders that hold line-aligned STEM.src, STEM.mt and STEM.pe files, each with its
@@ -9,6 +9,7 @@ language pair in its name, as in wmt19-en-de-nmt. Needs a POSIX system.
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -29,6 +30,7 @@ COMMANDS = {
     "mix": "mix out --synthetic in --real real --times 1",
     "split": "split in out --last 1400",
     "synthesise": "synthesise out --src in.src --ref in.pe --like real",
+    "train": "train --preset uds --copy-head --train in --valid real --out model --max-steps 30",
 }
 REAL = 5000  # triplets that stand for the real data
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnrstw" for vowel in "aeiou"]
@@ -53,7 +55,14 @@ def made_up(words: int, random: Random) -> Iterator[Triplet]:
 
 def measure(command: str, folder: Path) -> tuple[float, float]:
     """Peak resident MB and CPU seconds of the command in a process of its own."""
-    arguments = ["corpus", *command.split(), "--source-lang", "en", "--target-lang", "de"]
+    arguments = [
+        *([] if command.startswith("train") else ["corpus"]),
+        *command.split(),
+        "--source-lang",
+        "en",
+        "--target-lang",
+        "de",
+    ]
     script = "from ape_engine.cli.ape import main; main()"
     with subprocess.Popen(
         [sys.executable, "-c", script, *arguments],
@@ -68,15 +77,16 @@ def measure(command: str, folder: Path) -> tuple[float, float]:
     return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), usage.ru_utime + usage.ru_stime
 
 
-def report_memory(sizes: list[int], words: int, parent: Path | None) -> None:
+def report_memory(sizes: list[int], words: int, parent: Path | None, labels: list[str]) -> None:
     print(f"{'command':12}{'triplets':>12}{'peak MB':>10}{'per CPU second':>16}")
     with tempfile.TemporaryDirectory(dir=parent) as name:
         folder = Path(name)
         write_corpus(folder / "real", REAL, words, seed=1)
         for size in sizes:
             write_corpus(folder / "in", size, words)
-            for label, command in COMMANDS.items():
-                peak, seconds = measure(command, folder)
+            shutil.rmtree(folder / "model", ignore_errors=True)
+            for label in labels:
+                peak, seconds = measure(COMMANDS[label], folder)
                 print(f"{label:12}{size:12,}{peak:10.0f}{size / seconds:16,.0f}", flush=True)
 
 
@@ -126,6 +136,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--words", type=int, default=4, help="to a made-up line")
+    parser.add_argument("--only", nargs="+", choices=COMMANDS, default=list(COMMANDS))
     parser.add_argument("--folder", type=Path, help="where the made-up corpus is kept meanwhile")
     parser.add_argument("--corpora", type=Path, help="measure cleaning and noise on these instead")
     parser.add_argument("--lines", type=int, default=3000, help="of each corpus to clean")
@@ -134,7 +145,7 @@ def main() -> None:
         report_cleaning(arguments.corpora, arguments.lines)
         report_noise(arguments.corpora)
     else:
-        report_memory(arguments.sizes, arguments.words, arguments.folder)
+        report_memory(arguments.sizes, arguments.words, arguments.folder, arguments.only)
 
 
 if __name__ == "__main__":

@@ -59,9 +59,7 @@ def main() -> None:
     parser.add_argument("--corpus", nargs="+", default=["wmt18-en-de-smt", "wmt19-en-de-nmt"])
     options = parser.parse_args()
     torch.set_num_threads(1)
-    print(
-        "| Corpus | System | Minutes | Epochs | ΔTER, all edits | ΔBLEU | ΔTER, vetted | ΔBLEU | Better : worse | p |"
-    )
+    print("| Corpus | System | Minutes | Epochs | ΔTER | ΔBLEU | ΔTER, vetted | ΔBLEU | + : - | p |")
     for corpus in options.corpus:
         for name in options.only:
             row = run(options.corpora / corpus, options.work / corpus / name, SYSTEMS[name], options.minutes)

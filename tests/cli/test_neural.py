@@ -86,7 +86,8 @@ def test_averaged_windows_and_the_best_epoch_form_an_ensemble(run, lines, toy_mo
 def test_an_ensemble_needs_one_vocabulary(run, data, lines, toy_model):
     run(f"ape train --preset transference {data} --out own --max-steps 0 --copy-head --vocabulary 310")
     run(
-        f"ape train --preset transference {data} --out same --max-steps 0 --copy-head --vocabulary-from {toy_model}"
+        f"ape train --preset transference {data} --out same --max-steps 0 --copy-head --vocabulary-from",
+        toy_model,
     )
     assert "--vocabulary-from" in run(f"ape correct {lines} --model {toy_model} own", status=1).err
     run(f"ape correct {lines} --model {toy_model} same")
@@ -98,6 +99,8 @@ def test_a_model_that_is_trained_with_no_mt_translates(run):
     assert load_translator(Path("m"))(["Please save it.", "Please open it."]) == ["speichern.", "öffnen."]
     Path("p.en").write_text("Please print it.\n")
     Path("p.de").write_text("Bitte drucken.\n")
+    run("ape corpus synthesise made --src p.en --ref p.de --model m")
+    assert read_lines(Path("made.mt")) == ["drucken."]
 
 
 @pytest.mark.parametrize(

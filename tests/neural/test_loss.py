@@ -54,7 +54,7 @@ def test_a_piece_outside_the_pe_vocabulary_is_never_written():
     model = random_model()
     model.writable[5] = False
     with torch.inference_mode():
-        chances = Reader(Ensemble([model]), BATCH.source, BATCH.mt).read(shifted(BATCH.pe)).exp()
+        chances = Reader(Ensemble([model]), BATCH.source, BATCH.mt).read(shifted(BATCH.pe))
     assert chances[:, :, [*range(END), 5]].max() == 0
     torch.testing.assert_close(chances.sum(2), torch.ones(BATCH.pe.shape))
 
@@ -66,7 +66,7 @@ def test_training_and_decoding_agree_on_each_probability(copy_head):
         trained = likelihood(model, encoded(model), BATCH.mt, BATCH.pe).right
         rated = Reader(Ensemble([model]), BATCH.source, BATCH.mt).read(shifted(BATCH.pe))
     torch.testing.assert_close(
-        trained, rated.gather(2, pe[:, :, None])[:, :, 0][pe != PAD], atol=1e-4, rtol=1e-4
+        trained, rated.gather(2, pe[:, :, None])[:, :, 0][pe != PAD].log(), atol=1e-4, rtol=1e-4
     )
 
 

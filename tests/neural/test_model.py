@@ -59,7 +59,7 @@ def test_the_decoder_cannot_see_ahead(uds, copy_head):
     ensemble = Ensemble([random_model(uds, copy_head)])
     with torch.inference_mode():
         one, other = (
-            Reader(ensemble, SOURCE.numpy(), MT.numpy()).read(np.array([output])).exp()
+            Reader(ensemble, SOURCE.numpy(), MT.numpy()).read(np.array([output]))
             for output in ([START, 7, 8, 9], [START, 7, 5, 4])
         )
     assert not differs(one[:, :2], other[:, :2])
@@ -73,7 +73,7 @@ def test_a_segment_is_rated_alike_alone_and_padded_in_a_batch(uds, copy_head):
 
     def rated(source, mt, pe):
         with torch.inference_mode():
-            return Reader(ensemble, padded(source), padded(mt)).read(shifted(padded(pe))).exp()
+            return Reader(ensemble, padded(source), padded(mt)).read(shifted(padded(pe)))
 
     together = rated(*columns)
     for row, segment in enumerate(zip(*columns, strict=True)):

@@ -44,7 +44,7 @@ def test_reading_piece_by_piece_with_the_cache_equals_reading_at_once(uds, copy_
     whole = Reader(ensemble, source, mt, edit_penalty=0.5).read(inputs)
     reader = Reader(ensemble, source, mt, edit_penalty=0.5)
     stepwise = torch.cat([reader.read(inputs[:, [n]]) for n in range(inputs.shape[1])], 1)
-    torch.testing.assert_close(stepwise.exp(), whole.exp())
+    torch.testing.assert_close(stepwise, whole)
 
 
 @KINDS
@@ -78,7 +78,7 @@ def test_an_mt_that_needs_no_edit_is_checked_in_one_pass():
     model, (source, mt, _) = random_model(), batch(2, 1)
     passes = []
     model.decoder.register_forward_hook(lambda *_: passes.append(1))
-    assert drafted(Reader(Ensemble([model]), source, mt, 100), output_limits(source, mt)) == [
+    assert drafted(Reader(Ensemble([model]), source, mt, 50), output_limits(source, mt)) == [
         mt[0, :-1].tolist()
     ]
     assert len(passes) == 1
@@ -115,8 +115,7 @@ def test_a_beam_gives_each_segment_the_same_output_alone_and_in_a_batch(uds, cop
 def test_an_ensemble_averages_its_members_probabilities():
     models, (source, mt, pe) = [random_model(False), random_model(True, True, seed=1)], batch(5, 3)
     both, *each = (
-        Reader(Ensemble(group), source, mt).read(shifted(pe)).exp()
-        for group in (models, models[:1], models[1:])
+        Reader(Ensemble(group), source, mt).read(shifted(pe)) for group in (models, models[:1], models[1:])
     )
     torch.testing.assert_close(both, sum(each) / 2)
 
@@ -126,7 +125,7 @@ def test_a_high_edit_penalty_gives_back_the_mt(beam):
     ensemble, chance = Ensemble([random_model()]), random.Random(6)
     sources, mts = random_segments(chance, 6), random_segments(chance, 6)
     segments = list(zip(sources, mts, strict=True))
-    assert search(ensemble, segments, Search(beam, edit_penalty=200)) == mts
+    assert search(ensemble, segments, Search(beam, edit_penalty=50)) == mts
     assert search(ensemble, segments, Search(beam)) != mts
 
 
@@ -138,7 +137,7 @@ def test_an_edit_pays_the_penalty_once_however_long_it_is():
         padded([[4, 9, 10, 11, 6]]),
     )
     free, fined = (
-        Reader(ensemble, source, mt, penalty).read(shifted(pe))[0, range(6), pe[0]].sum()
+        Reader(ensemble, source, mt, penalty).read(shifted(pe))[0, range(6), pe[0]].log().sum()
         for penalty in (0, 1.5)
     )
     assert free - fined == pytest.approx(1.5, abs=1e-4)

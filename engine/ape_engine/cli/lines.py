@@ -41,7 +41,7 @@ def correct(
     beam: Annotated[int, typer.Option(min=1, max=32, help="With --model. 1 is greedy.")] = 4,
     length_penalty: Annotated[float, typer.Option(min=0, max=2, help="With --model.")] = 0.0,
     edit_penalty: Annotated[
-        float, typer.Option(min=0, max=1000, help="With --model: nats for each departure from the MT.")
+        float, typer.Option(min=0, max=50, help="With --model: nats for each departure from the MT.")
     ] = 0.0,
     all_edits: Annotated[
         bool, typer.Option("--all-edits", help="With --model: also make the edits that are below its bar.")
@@ -96,7 +96,7 @@ def score(
     raw, ours, final = ([row[column] for row in rows] for column in range(3))
     comparison = compare(raw, ours, final, looks_tokenised(final) if tokenised is None else tokenised)
     if as_json:
-        terminal.say_json(_figures(comparison))
+        terminal.say_json(figures_of(comparison))
     else:
         say(_table(comparison))
 
@@ -132,7 +132,7 @@ def replay(
     repeats, delta = result.repeats, result.ter_delta_without_repeats
     if as_json:
         terminal.say_json(
-            {**_figures(result.comparison), "repeats": repeats, "ter_delta_without_repeats": delta}
+            {**figures_of(result.comparison), "repeats": repeats, "ter_delta_without_repeats": delta}
         )
     else:
         say(
@@ -149,7 +149,7 @@ def replay(
         write_curve(plot, result.comparison, str(Path(*stem.parts[-2:])))
 
 
-def _figures(comparison: Comparison) -> dict[str, Any]:
+def figures_of(comparison: Comparison) -> dict[str, Any]:
     values = {field.name: getattr(comparison, field.name) for field in fields(comparison)}
     return {name: value for name, value in values.items() if not isinstance(value, tuple)}
 

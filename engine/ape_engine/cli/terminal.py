@@ -113,7 +113,7 @@ def _bar() -> Any:
 
 
 class StatusLine:
-    """For work with no known total: one line that is rewritten in a terminal, and repeated at times elsewhere."""
+    """For work with no known total: a line that is rewritten in a terminal, and repeated elsewhere."""
 
     def __init__(self) -> None:
         self._due = time.monotonic() + _QUIET

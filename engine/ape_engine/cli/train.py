@@ -42,7 +42,10 @@ CopyHead = Annotated[
 ]
 MaxSteps = Annotated[int | None, typer.Option(min=0, metavar="N", help="Stop after this many updates.")]
 Minutes = Annotated[float | None, typer.Option(min=0, metavar="N", help="Stop after this much training.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**31, metavar="N")]
+Interval = Annotated[int | None, typer.Option(min=1, metavar="N", help="Steps between checkpoints.")]
+PassPieces = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Lower it to save memory. The result is the same.")
+]
 
 
 def train(
@@ -80,18 +83,14 @@ def train(
     ] = None,
     warmup: Annotated[int | None, typer.Option(min=1, metavar="N", help="Steps.")] = None,
     peak_rate: Annotated[float | None, typer.Option(min=1e-9, metavar="X", help="Of learning.")] = None,
-    interval: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Steps between checkpoints.")
-    ] = None,
+    interval: Interval = None,
     keep_order: Annotated[
         bool, typer.Option("--keep-order", help="Go through a sorted corpus in order in the first epoch.")
     ] = False,
-    seed: Seed = _USUAL.seed,
+    seed: Annotated[int, typer.Option(min=0, max=2**31, metavar="N")] = _USUAL.seed,
     device: OnDevice = Device.AUTO,
     precision: Precision = Precision.AUTO,
-    pass_pieces: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Lower it to save memory. The result is the same.")
-    ] = None,
+    pass_pieces: PassPieces = None,
     as_json: AsJson = False,
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,

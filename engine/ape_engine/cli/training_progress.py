@@ -28,7 +28,7 @@ class Commentary(Watcher):
         left_out = f" ({census.left_out:,} more are too long or have no pe)" if census.left_out else ""
         self._status.say(
             f"{run.model}: {f'resuming at step {history.step:,},' if history.step else 'training'} "
-            f"{parameters / 1e6:.1f}M weights on the {device.upper() if device == 'cpu' else f'GPU ({device})'}, "
+            f"{parameters / 1e6:.1f}M weights on {device.upper()}, "
             f"with {count(census.triplets, 'triplet')}{left_out}.\n"
             f"Batches of {schedule.batch:,} pieces, {schedule.warmup:,} steps of warm-up, "
             f"a checkpoint every {count(schedule.interval, 'step')}. Ctrl+C stops and saves."

@@ -8,7 +8,7 @@ from ape_engine.correct.gain import Gain
 from ape_engine.correct.glossary import Glossary
 from ape_engine.correct.memory.edit_memory import EditMemory, Offer
 from ape_engine.correct.repairs import repair
-from ape_engine.correct.repeats import past_texts, repeat_edits
+from ape_engine.correct.repeats import past_texts, repeat_edits, usable
 from ape_engine.correct.selection import compatible, fits, keeps_placeholders, with_pairs_whole
 from ape_engine.profile.log import PairLog
 from ape_engine.profile.records import Translation
@@ -22,7 +22,8 @@ def correct(
     model: AttachedModel,
     glossary: Glossary,
 ) -> list[Suggestion]:
-    histories = log.histories([source for source, _ in pairs])
+    logged = log.histories([source for source, _ in pairs])
+    histories = [usable(*pair, past) if past else past for pair, past in zip(pairs, logged, strict=True)]
     edits = [repeat_edits(*pair, past) if past else None for pair, past in zip(pairs, histories, strict=True)]
     fresh = [position for position, found in enumerate(edits) if found is None]
     decisions = Decisions(log)

@@ -16,6 +16,15 @@ _SENTENCE = 3  # words in small letters
 _MOST_EDITS = 50  # nobody refuses more than that one by one
 
 
+def usable(source: str, mt: str, history: Sequence[Translation]) -> list[Translation]:
+    """The past translations that could serve this segment. The others are no evidence against any edit."""
+    return [
+        past
+        for past in history
+        if not _is_untranslated(past) and _has_right_tags(_fitted(past, source, mt), past.source, source, mt)
+    ]
+
+
 def past_texts(source: str, mt: str, history: Sequence[Translation]) -> list[str]:
     """The past translations of a source, newest first, each with this segment's tags and outer spaces."""
     return [_fitted(past, source, mt) for past in history]
@@ -24,9 +33,7 @@ def past_texts(source: str, mt: str, history: Sequence[Translation]) -> list[str
 def repeat_edits(source: str, mt: str, history: Sequence[Translation]) -> list[Edit] | None:
     """The edits that lead to the confirmed text. None if there is none, or if the latest two disagree."""
     texts = past_texts(source, mt, history[:2])
-    if len(set(texts)) != 1 or not _has_right_tags(texts[0], history[0].source, source, mt):
-        return None
-    if _is_untranslated(history[0]):
+    if len(set(texts)) != 1:
         return None
     reason = (
         "You confirmed this translation before." if history[0].edited else "Your TM has this translation."

@@ -94,8 +94,9 @@ def read_description(folder: Path) -> Description:
 
 
 def read_weights(path: Path) -> dict[str, Tensor]:
+    """Copies, because Windows can neither replace nor delete a file that is still mapped."""
     with undamaged(path):
-        return load_file(path)
+        return {name: value.clone() for name, value in load_file(path).items()}
 
 
 def load_model(folder: Path, device: torch.device) -> tuple[Description, Model]:

@@ -10,7 +10,7 @@ from ape_engine.neural.folder import load_model
 from ape_engine.neural.reader import Ensemble
 from ape_engine.neural.rewriter import Rewriter
 from ape_engine.neural.search import Search
-from ape_engine.neural.vetting import Bar
+from ape_engine.neural.vetting import Bar, Proposal
 from ape_engine.text.edits import Edit
 
 
@@ -24,13 +24,14 @@ class Proposer:
     def propose(
         self, pairs: Sequence[tuple[str, str]], progress: Callable[[int, int], None] | None = None
     ) -> list[list[Edit]]:
-        if self.all_edits:
-            return [
-                [each.edit for each in found] for found in self.rewriter.propose(pairs, self.how, progress)
-            ]
-        if not self.bar:
+        if not self.bar and not self.all_edits:
             return [[] for _ in pairs]
-        return [self.bar.passing(found) for found in self.rewriter.propose(pairs, self.how, progress)]
+        return list(map(self.passing, self.rewriter.propose(pairs, self.how, progress)))
+
+    def passing(self, proposals: Sequence[Proposal]) -> list[Edit]:
+        if self.all_edits:
+            return [proposal.edit for proposal in proposals]
+        return self.bar.passing(proposals) if self.bar else []
 
 
 def load_proposer(

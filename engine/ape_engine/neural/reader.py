@@ -38,10 +38,10 @@ class Reader:
         self._before: Trail | None = None
         self._trail: Trail | None = None  # of the last read
         self.mt = mt.repeat(copies, 0)
-        self.length = 0
+        self.length = self.passes = 0
 
     def read(self, output: Pieces) -> Tensor:
-        """(rows, pieces, vocabulary): the log-probabilities after each piece, less any edit penalty."""
+        """(rows, pieces, vocabulary): the probabilities after each piece, lowered by any edit penalty."""
         bearings = None
         if self._points:
             self._before = self._trail and self._trail.at(-1)
@@ -53,9 +53,9 @@ class Reader:
                 self._encodings[number], pieces, bearings, pasts=self._pasts[number], start=self.length
             )
             rated.append(self._probabilities(model, decoded, self._ensemble.classifiers[number]))
-        self.length += output.shape[1]
-        scores = (rated[0] if len(rated) == 1 else torch.stack(rated).mean(0)).log_()
-        return self._penalised(scores, self._trail) if self._edit_penalty and self._trail else scores
+        self.length, self.passes = self.length + output.shape[1], self.passes + 1
+        chances = rated[0] if len(rated) == 1 else torch.stack(rated).mean(0)
+        return self._penalised(chances, self._trail) if self._edit_penalty and self._trail else chances
 
     def rewind(self, length: int) -> None:
         """Forgets the end of the last read, but never all of it."""
@@ -87,11 +87,11 @@ class Reader:
             table.scatter_add_(2, copied, shares[:, :, written:])
         return table
 
-    def _penalised(self, scores: Tensor, trail: Trail) -> Tensor:
+    def _penalised(self, chances: Tensor, trail: Trail) -> Tensor:
         """To leave the mt costs the penalty, once for each edit."""
-        cost = self._tensor(trail.in_step() * np.float32(self._edit_penalty))[:, :, None]
+        factors = self._tensor(np.exp(trail.in_step() * np.float32(-self._edit_penalty)))[:, :, None]
         kept = self._tensor(np.take_along_axis(self.mt, trail.positions(), 1))[:, :, None]
-        return scores.sub_(cost).scatter_add_(2, kept, cost)
+        return (chances * factors).scatter_(2, kept, chances.gather(2, kept))
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self._ensemble.device)

@@ -11,7 +11,6 @@ from ape_engine.neural.batches import Ids, by_length, padded, shifted
 from ape_engine.neural.changes import edits_between
 from ape_engine.neural.conventions import View
 from ape_engine.neural.folder import Description
-from ape_engine.neural.likelihood import IMPOSSIBLE
 from ape_engine.neural.reader import Ensemble, Reader
 from ape_engine.neural.search import Search, search
 from ape_engine.neural.vetting import Proposal
@@ -20,6 +19,7 @@ from ape_engine.text.segment import LONGEST_SEGMENT
 
 _SEGMENTS = 500  # between two reports of progress
 _WEIGHED_PIECES = 1_500
+_LEAST = 1e-30  # the probability of a piece that the model cannot write
 
 
 class _Seen(NamedTuple):
@@ -99,7 +99,7 @@ def log_likelihoods(ensemble: Ensemble, rows: Sequence[tuple[Ids, Ids, Ids]]) ->
         reader, outputs = Reader(ensemble, source, mt), padded([rows[n][2] for n in group])
         reader.select(owners, owners)
         wanted = torch.from_numpy(outputs).to(ensemble.device)
-        rated = reader.read(shifted(outputs)).gather(2, wanted[:, :, None])[:, :, 0].clamp(min=IMPOSSIBLE)
+        rated = reader.read(shifted(outputs)).gather(2, wanted[:, :, None])[:, :, 0].clamp(min=_LEAST).log()
         scores[group] = rated.masked_fill(wanted == PAD, 0).cpu().double().sum(1).numpy()
     found: list[float] = scores.tolist()
     return found

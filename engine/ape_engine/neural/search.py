@@ -125,9 +125,10 @@ def beam_search(reader: Reader, limits: Pieces, width: int, length_penalty: floa
 def _extend(rated: torch.Tensor, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, Pieces, Pieces]:
     """Each hypothesis's score if it ends here; then the best that go on, with their rows and new pieces."""
     segments, width = scores.shape
-    closed = scores + rated[:, END].cpu().numpy().reshape(segments, width)
-    rated[:, END] = -math.inf
-    gains, pieces = (part.cpu().numpy().reshape(segments, -1) for part in rated.topk(width))
+    closed = scores + rated[:, END].log().cpu().numpy().reshape(segments, width)
+    rated[:, END] = -1
+    chances, best = rated.topk(width)
+    gains, pieces = (part.cpu().numpy().reshape(segments, -1) for part in (chances.clamp(min=0).log(), best))
     totals = scores.repeat(width, 1) + gains
     order = np.argsort(-totals, 1, kind="stable")[:, :width]
     rows = np.arange(segments)[:, None] * width + order // width

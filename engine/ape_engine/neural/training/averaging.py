@@ -59,21 +59,22 @@ class Averager:
         self._validation = Validation(read_triplets(run.valid), self._description.vocabulary, self._measure)
 
     def windows(self) -> list[list[int]]:
-        return [[checkpoint.step for checkpoint in window] for window in self._history.windows()]
+        return [[each.step for each in window] for window in self._history.windows()] or [self.best()]
 
     def best_epoch(self) -> list[int]:
         checkpoint = self._history.best_epoch()
         return [checkpoint.step] if checkpoint else []
 
     def best(self, count: int = BEST) -> list[int]:
-        return [checkpoint.step for checkpoint in self._history.best(self._measure, count)]
+        """A run that stopped before its first checkpoint has only its last step."""
+        return [each.step for each in self._history.best(self._measure, count)] or [self._history.step]
 
     def finish(self) -> Outcome:
         """Leaves in the run's own folder whichever average validates best, or else the last weights."""
         last, best = self._history.step, self.best()
         groups = [best[:count] for count in (1, 2, 4, BEST)] + [[last, *best[: n - 1]] for n in (1, 2, 4)]
-        candidates = sorted({tuple(sorted(set(steps))) for steps in groups if steps})
-        return self.save(min(candidates, key=self._rank) if best else [last], self._run.model)
+        candidates = sorted({tuple(sorted(set(steps))) for steps in groups})
+        return self.save(min(candidates, key=self._rank) if candidates[1:] else best, self._run.model)
 
     def save(self, steps: Sequence[int], folder: Path) -> Outcome:
         model = self._model(steps)

@@ -91,7 +91,7 @@ class Learner:
     def restore(self, state: Weights) -> None:
         self.model.load_state_dict({name: state[f"model/{name}"] for name in self.model.state_dict()})
         moments = {
-            number: {moment: state[f"{moment}/{name}"].clone() for moment in _MOMENTS}
+            number: {moment: state[f"{moment}/{name}"] for moment in _MOMENTS}
             for number, (name, _) in enumerate(self.model.named_parameters())
             if f"step/{name}" in state
         }

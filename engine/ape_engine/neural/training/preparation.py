@@ -142,5 +142,5 @@ def _fresh(description: Description, seed: int) -> Model:
 
 def _no_triplets(stem: Path) -> ApeError:
     return ApeError(
-        f"{stem}: has no triplet with a pe and at most {MAX_PIECES} pieces a line. Give one segment to a line."
+        f"{stem}: has no triplet with a pe and lines of up to {MAX_PIECES} pieces. Give a segment to a line."
     )

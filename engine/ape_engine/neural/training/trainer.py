@@ -186,7 +186,7 @@ class _Sitting:
     def _diverged(self) -> ApeError:
         return ApeError(
             f"{self._run.model}: the loss is no longer a number after step {self._history.step:,}. "
-            "The last good checkpoint is kept. Go on from it with --from, a new --out and a lower --peak-rate."
+            "The last good checkpoint is kept. Go on with --from, a new --out and a lower --peak-rate."
         )
 
 
