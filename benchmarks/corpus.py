@@ -1,4 +1,4 @@
-"""The `ape corpus` commands and `ape train`: peak memory and speed at two sizes, and quality on real post-edits.
+"""`ape corpus` and `ape train`: peak memory and speed at two sizes, and quality on real post-edits.
 
     python benchmarks/corpus.py [--sizes N ...] [--words N] [--only COMMAND ...] [--folder DIR]
     python benchmarks/corpus.py --corpora CORPORA

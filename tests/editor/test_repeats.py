@@ -76,6 +76,13 @@ def test_a_sentence_that_a_tm_left_untranslated_is_no_match(editor, source, is_u
     assert editor.suggest(source, "Deutsch").text == (source if is_used else "Deutsch")
 
 
+def test_a_sentence_that_a_tm_left_untranslated_does_not_hold_back_a_confirmed_one(editor):
+    source = "Sign in to your account"
+    editor.learn(source, "Unterschreiben", "Anmelden")
+    editor.learn(source, None, source)
+    assert editor.suggest(source, "Unterschreiben").text == "Anmelden"
+
+
 def test_an_empty_translation_is_not_learned(editor):
     assert editor.learn("Sign in", "Eintragen", " ").empty == 1
     assert editor.suggest("Sign in", "Eintragen").text == "Eintragen"

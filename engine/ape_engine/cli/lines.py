@@ -39,7 +39,7 @@ def correct(
         typer.Option(metavar="DIR...", help="Use a model instead of a profile. Several form an ensemble."),
     ] = None,
     beam: Annotated[int, typer.Option(min=1, max=32, help="With --model. 1 is greedy.")] = 4,
-    length_penalty: Annotated[float, typer.Option(min=0, max=2, help="With --model.")] = 0.0,
+    length_penalty: Annotated[float, typer.Option(min=0, max=2, help="With --model. 0 is none.")] = 1.0,
     edit_penalty: Annotated[
         float, typer.Option(min=0, max=50, help="With --model: nats for each departure from the MT.")
     ] = 0.0,
@@ -54,7 +54,7 @@ def correct(
     """Post-edit plain lines."""
     if model and profile:
         raise UsageError("Give --profile or --model, not both. `ape model install` joins the two.")
-    if not model and (more_models or beam != 4 or length_penalty or edit_penalty or all_edits):
+    if not model and (more_models or (beam, length_penalty, edit_penalty, all_edits) != (4, 1, 0, False)):
         raise UsageError("Model folders and the options of the search go with --model DIR.")
     pairs = [(source, raw) for source, raw in read_aligned(src, mt)]
     with terminal.progress(mt.name) as progress:

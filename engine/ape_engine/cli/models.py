@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 app = terminal.new_app(help="Attach neural models to profiles.", no_args_is_help=True)
 
-NO_BAR = "The model's edits did not help on its validation set, so it makes none."
+NO_BAR = "The model's edits have not proved useful on its validation set, so it makes none."
 
 
 def describe_outcome(outcome: "Outcome") -> str:
@@ -59,6 +59,11 @@ def install(
     if installed.trial:
         segments, delta = installed.trial
         say(f"On the profile's last {count(segments, 'post-edit')}, it gives a ΔTER of {delta:+.2f}.")
+    else:
+        terminal.remark(
+            "The profile has too few post-edits to try the model on. "
+            "A model that was trained for another client or MT engine can make the MT worse."
+        )
 
 
 @app.command("list")

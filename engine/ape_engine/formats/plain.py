@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ape_engine.errors import ApeError
 from ape_engine.formats.atomic import write_atomically, write_together
-from ape_engine.formats.reading import stream_lines
+from ape_engine.formats.reading import check_size, stream_lines
 from ape_engine.text.codes import show_codes
 from ape_engine.text.segment import Triplet
 
@@ -16,6 +16,7 @@ _LINE_END = re.compile(r"\r*\n|\r")
 
 
 def read_lines(path: Path) -> list[str]:
+    check_size(path)
     return list(stream_lines(path))
 
 
@@ -32,6 +33,8 @@ def stream_aligned(*paths: Path) -> Iterator[tuple[str, ...]]:
 
 
 def read_aligned(*paths: Path) -> list[tuple[str, ...]]:
+    for path in paths:
+        check_size(path)
     return list(stream_aligned(*paths))
 
 
@@ -40,7 +43,7 @@ def stream_triplets(stem: Path) -> Iterator[Triplet]:
 
 
 def read_triplets(stem: Path) -> list[Triplet]:
-    return list(stream_triplets(stem))
+    return list(starmap(Triplet, read_aligned(*triplet_paths(stem))))
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:

@@ -14,10 +14,16 @@ _HEAD = 1 << 16  # bytes that tell a streamed file's encoding
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 
 
-def read_bytes(path: Path) -> bytes:
+def check_size(path: Path) -> None:
+    """For a file that will be held in memory."""
     with explained(path):
         if path.stat().st_size > MAX_BYTES:
             raise ApeError(f"{path}: is over the limit of {MAX_BYTES >> 20} MB. Split it into smaller files.")
+
+
+def read_bytes(path: Path) -> bytes:
+    check_size(path)
+    with explained(path):
         return path.read_bytes()
 
 

@@ -32,7 +32,7 @@ def install_model(desk: Desk, folders: Sequence[Path]) -> Installed:
     pair = desk.pair(folders[0], *(() if known else (about.source.language, about.target.language)))
     about.check_languages(folders[0], pair.source.tag, pair.target.tag)
     if not (bar := proposer.bar):
-        raise ApeError(f"{folders[0]}: did not improve the MT of its validation set. Train it further first.")
+        raise ApeError(f"{folders[0]}: has not proved useful on its validation set. Train it further first.")
     with desk.profile.open_log() as database:
         log = PairLog(database, pair)
         with log.reading():

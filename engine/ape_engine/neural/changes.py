@@ -18,7 +18,7 @@ from ape_engine.text.tokens import Tokens, is_word
 
 PROPOSER = "model"
 _UNWRITABLE = re.compile(f"[\x00-\x1f\x7f-\x9f\ufffd-\uffff\u2028\u2029\u2047{CODE_RANGE}]")
-_NUMBER = re.compile(r"\d+")
+_NUMBER = re.compile(r"(?<![A-Za-z\d])\d+")
 
 
 def edits_between(source: str, mt: str, seen: str, output: str, knows: Callable[[str], bool]) -> list[Edit]:

@@ -40,7 +40,7 @@ class View:
         self._is_natural = conventions.tokenised and not _is_tokenised(bare, conventions.language)
         self._has_split_hyphens = " @-@ " in bare
         self._is_recased = conventions.truecased and self._is_natural and bare[:1].isupper()
-        self.pieces = self.encode(text)
+        self.pieces, self.characters = self.encode(text), len(bare.replace(" ", "")) + 1
 
     def encode(self, text: str) -> list[int]:
         """`text` is this segment or a variant of it."""

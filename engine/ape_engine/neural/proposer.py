@@ -10,7 +10,7 @@ from ape_engine.neural.folder import load_model
 from ape_engine.neural.reader import Ensemble
 from ape_engine.neural.rewriter import Rewriter
 from ape_engine.neural.search import Search
-from ape_engine.neural.vetting import Bar, Proposal
+from ape_engine.neural.vetting import Bar, Proposal, joint_bar
 from ape_engine.text.edits import Edit
 
 
@@ -37,7 +37,7 @@ class Proposer:
 def load_proposer(
     folders: Sequence[Path], how: Search | None = None, device: str = "auto", all_edits: bool = False
 ) -> Proposer:
-    """Several folders form an ensemble, which takes the middle one of its members' bars."""
+    """Several folders form an ensemble."""
     descriptions, models = zip(*(load_model(folder, find_device(device)) for folder in folders), strict=True)
     for folder, description in zip(folders, descriptions, strict=True):
         if description.vocabulary != descriptions[0].vocabulary:
@@ -45,7 +45,5 @@ def load_proposer(
                 f"{folder}: has another vocabulary than {folders[0]}, so they cannot form an ensemble. "
                 "Train its members with --vocabulary-from."
             )
-    bars = sorted((each.bar for each in descriptions if each.bar), key=lambda bar: bar.least_gain)
-    middle = (len(folders) - 1) // 2
-    bar = bars[middle] if middle < len(bars) else None
+    bar = joint_bar([description.bar for description in descriptions])
     return Proposer(Rewriter(descriptions[0], Ensemble(models)), how or Search(), bar, all_edits)

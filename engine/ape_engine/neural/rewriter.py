@@ -84,7 +84,10 @@ class Rewriter:
             unchanged = next(scores)
             found = [(edit, next(scores)) for edit in edits]
             length = len(seen.mt.pieces) + 1
-            proposals.append([Proposal(edit, score - unchanged, -score / length) for edit, score in found])
+            strangeness = (len(seen.source.pieces) + length) / (seen.source.characters + seen.mt.characters)
+            proposals.append(
+                [Proposal(edit, score - unchanged, -score / length, strangeness) for edit, score in found]
+            )
         return proposals
 
 

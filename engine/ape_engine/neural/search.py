@@ -20,7 +20,7 @@ _DRAFTED_ROWS = 4  # among more segments, reading each piece once is cheaper tha
 @dataclass(frozen=True, slots=True)
 class Search:
     beam: int = 4
-    length_penalty: float = 0.0  # the exponent of Wu et al. 2016
+    length_penalty: float = 1.0  # the exponent of Wu et al. 2016; without it, a beam drops words
     edit_penalty: float = 0.0  # nats for each departure from the mt
 
 
@@ -109,6 +109,8 @@ def beam_search(reader: Reader, limits: Pieces, width: int, length_penalty: floa
     scores = np.tile(np.array([0] + [-math.inf] * (width - 1)), (len(limits), 1))  # the rows start alike
     while len(segments):
         closed, scores, rows, pieces = _extend(reader.read(outputs[:, -1:])[:, 0], scores)
+        # Only an end that is among the best next steps counts, or a cut-off segment would often win.
+        closed[(closed < scores[:, -1:]) & (reader.length <= limits[segments])[:, None]] = -math.inf
         closed = closed / _length_factor(reader.length, length_penalty)
         for number in np.flatnonzero(closed.max(1) > best_scores[segments]):
             best_scores[segments[number]] = closed[number].max()

@@ -9,4 +9,4 @@ from ape_engine.neural.search import Search
 
 
 def load_translator(folder: Path) -> Callable[[list[str]], list[str]]:
-    return partial(load_proposer([folder]).rewriter.translate, how=Search(length_penalty=0.6))
+    return partial(load_proposer([folder]).rewriter.translate, how=Search())

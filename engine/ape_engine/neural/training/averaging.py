@@ -17,7 +17,7 @@ from ape_engine.neural.search import Search
 from ape_engine.neural.training.history import BEST
 from ape_engine.neural.training.run_folder import RunFolder
 from ape_engine.neural.training.validation import Validation
-from ape_engine.neural.vetting import Bar, fit_bar
+from ape_engine.neural.vetting import Bar, fit_bar, raised
 from ape_engine.text.edits import Edit, apply_edits
 from ape_engine.text.scores import looks_tokenised
 from ape_engine.text.segment import Triplet
@@ -114,6 +114,7 @@ def vet(
         return -100 * sum(starmap(saved, enumerate(edits))) / max(1, sum(words for _, words in raw))
 
     savings = [saved(number, [each.edit]) for number, proposals in enumerate(found) for each in proposals]
-    bar = fit_bar([each for proposals in found for each in proposals], savings, least)
+    weighed = [each for proposals in found for each in proposals]
+    bar = raised(least, weighed, savings) if least else fit_bar(weighed, savings)
     everything = delta([each.edit for each in proposals] for proposals in found)
     return bar, delta(map(bar.passing, found)) if bar else 0.0, everything
