@@ -13,7 +13,7 @@ from toy_models import toy_triplets
 SOURCE, MT, PE = "Please open it.", "Datei und Liste drucken.", "Datei und Liste öffnen."
 XLIFF = """<?xml version="1.0" encoding="UTF-8"?>
 <xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">
-<file original="a" source-language="en-US" target-language="{}" datatype="plaintext"><body>
+<file original="a" source-language="en-GB" target-language="{}" datatype="plaintext"><body>
 <trans-unit id="1"><source>Please <g id="7">open</g> it.</source>
 <target>Datei  und Liste <g id="7">drucken</g>.</target></trans-unit>
 </body></file></xliff>"""
@@ -93,7 +93,7 @@ def test_an_ensemble_needs_one_vocabulary(run, data, lines, toy_model):
     run(f"ape correct {lines} --model {toy_model} same")
 
 
-def test_a_model_that_is_trained_with_no_mt_translates(run):
+def test_a_model_that_is_trained_with_no_mt_translates(run, toy_model):
     write_triplets(Path("t"), [(source, "", pe.split()[-1]) for source, _, pe in toy_triplets(200, 1)])
     run("ape train --preset transference --train t --valid t --out m --max-steps 60 --batch 60 --warmup 20")
     assert load_translator(Path("m"))(["Please save it.", "Please open it."]) == ["speichern.", "öffnen."]
@@ -101,6 +101,8 @@ def test_a_model_that_is_trained_with_no_mt_translates(run):
     Path("p.de").write_text("Bitte drucken.\n")
     run("ape corpus synthesise made --src p.en --ref p.de --model m")
     assert read_lines(Path("made.mt")) == ["drucken."]
+    refused = run("ape corpus synthesise made --src p.en --ref p.de --model", toy_model, status=1)
+    assert "cannot translate" in refused.err
 
 
 @pytest.mark.parametrize(

@@ -77,8 +77,8 @@ def list_models(
     chosen = chosen_profile(profile)
     rows = [
         {
-            "source_lang": shelf.pair.source.tag,
-            "target_lang": shelf.pair.target.tag,
+            "source_lang": shelf.tags[0],
+            "target_lang": shelf.tags[1],
             "version": version.number,
             "in_use": version == shelf.current(),
             "members": len(version.members()),

@@ -34,12 +34,12 @@ class Commentary(Watcher):
             f"a checkpoint every {count(schedule.interval, 'step')}. Ctrl+C stops and saves."
         )
 
-    def stepped(self, history: History, seconds_left: float, reason: str) -> None:
+    def stepped(self, history: History, seconds_left: float, is_firm: bool) -> None:
         if history.losses:
-            left = timedelta(seconds=round(min(seconds_left, 1e9)))
+            eta = f"{timedelta(seconds=round(min(seconds_left, 1e9)))}{'' if is_firm else ' or later'}"
             self._status.show(
                 f"Step {history.step:,}, epoch {history.place.epoch + 1}: loss {history.losses[-1]:.2f}, "
-                f"{history.pieces / max(history.seconds, 1e-3):,.0f} pieces/s, ETA {left} ({reason})"
+                f"{history.pieces / max(history.seconds, 1e-3):,.0f} pieces/s, ETA {eta}"
             )
 
     def validated(self, history: History) -> None:

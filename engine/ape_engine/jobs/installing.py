@@ -48,7 +48,7 @@ def install_model(desk: Desk, folders: Sequence[Path]) -> Installed:
             )
         bar, trial = raised, (len(triplets), delta)
     desk.editor(pair).add_terms(())  # the profile then knows the pair
-    shelf = shelf_for(desk.profile, log.variant)
+    shelf = shelf_for(desk.profile, Pair(pair.source, log.variant.target))
     with shelf.adding() as draft:
         for number, folder in enumerate(folders, 1):
             description = replace(read_description(folder), bar=bar)

@@ -35,6 +35,7 @@ class Description:
     vocabulary: Vocabulary
     source: Conventions
     target: Conventions
+    translates: bool = False  # it was trained with an empty mt
     bar: Bar | None = None  # None until the model's edits have proved useful on its validation set
 
     def check_languages(self, folder: Path, source_lang: str | None, target_lang: str | None) -> None:
@@ -51,6 +52,7 @@ def save_model(folder: Path, description: Description, weights: Weights) -> None
         "architecture": asdict(description.architecture),
         "source": asdict(description.source),
         "target": asdict(description.target),
+        "translates": description.translates,
         "bar": description.bar and asdict(description.bar),
         "rare_pieces": description.vocabulary.rare,
     }
@@ -86,11 +88,12 @@ def read_description(folder: Path) -> Description:
         architecture = Architecture(**config["architecture"])
         source, target = Conventions(**config["source"]), Conventions(**config["target"])
         bar, rare = config["bar"] and Bar(**config["bar"]), config["rare_pieces"]
+        translates = config["translates"]
     with undamaged(folder / VOCABULARY):
         vocabulary = Vocabulary(read_bytes(folder / VOCABULARY), rare)
         if len(vocabulary) != architecture.vocabulary:
             raise ValueError("it belongs to another model")
-    return Description(architecture, vocabulary, source, target, bar)
+    return Description(architecture, vocabulary, source, target, translates, bar)
 
 
 def read_weights(path: Path) -> dict[str, Tensor]:

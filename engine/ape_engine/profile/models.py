@@ -33,11 +33,15 @@ class Shelf:
     """The versions for one pair."""
 
     profile: Profile
-    pair: Pair  # a variant, as `pairs.variant` gives it
+    pair: Pair  # its target has a region, and its source may lack one
 
     @property
     def folder(self) -> Path:
         return self.profile.folder / "models" / self.pair.name
+
+    @property
+    def tags(self) -> list[str]:
+        return [f"{side.name}-{side.region}".rstrip("-") for side in self.pair]
 
     def versions(self) -> list[Version]:
         return list(map(Version, _numbered(self.folder)))
@@ -101,7 +105,7 @@ def shelves(profile: Profile) -> list[Shelf]:
 
 
 def shelf_for(profile: Profile, variant: Pair) -> Shelf:
-    """A model for `en` goes on serving once the profile has learned that its source is `en-US`."""
+    """A model for `en` serves any English, as the edit log does."""
     return next((shelf for shelf in shelves(profile) if shelf.pair.matches(variant)), Shelf(profile, variant))
 
 

@@ -19,6 +19,7 @@ class Census:
     triplets: int
     left_out: int  # too long, or with no pe
     pe_pieces: int  # the length of all pe together
+    without_mt: int
 
 
 def encoded(triplet: Triplet, vocabulary: Vocabulary) -> Example | None:
@@ -30,7 +31,7 @@ def write_examples(
     path: Path, triplets: Iterable[Triplet], vocabulary: Vocabulary
 ) -> tuple[Census, set[int]]:
     """Also gives the pieces that occur in a pe."""
-    kept = left_out = pe_pieces = 0
+    kept = left_out = pe_pieces = without_mt = 0
     written: set[int] = set()
     path.unlink(missing_ok=True)
     with _explained(path), closing(sqlite3.connect(path)) as database, database:
@@ -41,10 +42,11 @@ def write_examples(
                 blobs = (array("H", pieces).tobytes() for pieces in example)
                 database.execute("INSERT INTO example VALUES (?, ?, ?, ?)", (kept, *blobs))
                 written.update(example[2])
+                without_mt += not example[1]
                 kept, pe_pieces = kept + 1, pe_pieces + len(example[2]) + 1
             else:
                 left_out += 1
-    return Census(kept, left_out, pe_pieces), written
+    return Census(kept, left_out, pe_pieces, without_mt), written
 
 
 def read_examples(path: Path, numbers: Sequence[int]) -> list[Example]:

@@ -32,6 +32,7 @@ from ape_engine.text.segment import Triplet
 
 _SAMPLE = 100_000  # triplets that a vocabulary is learned from
 _SAMPLED_LENGTH = 1_000  # characters of each line
+_TRANSLATED = 0.1  # the share of triplets with no mt from which a model learns to translate
 _REPORT_EVERY = 10_000  # triplets
 
 
@@ -83,6 +84,8 @@ def prepare(
         if not data.start:
             model.writable[END + 1 :] = False
         model.writable[sorted(piece for piece in written if piece > END)] = True
+    if census.without_mt > _TRANSLATED * census.triplets:
+        description = replace(description, translates=True)
     write_triplets(run.valid, validation.triplets)
     schedule = settings.schedule_for(census.pe_pieces, fine_tuning=bool(data.start))
     run.write_plan(Plan(settings, digest, bool(data.start), census, schedule, validation.raw_ter()))

@@ -27,6 +27,7 @@ from ape_engine.neural.training.team import Team, joined
 from ape_engine.neural.training.validation import Validation
 
 _SAVE_EVERY = 300.0  # seconds of work that a kill may cost
+_STALLED = "no more gain"
 
 
 class Watcher:
@@ -36,7 +37,8 @@ class Watcher:
 
     def started(self, run: RunFolder, plan: Plan, history: History, parameters: int, device: str) -> None: ...
 
-    def stepped(self, history: History, seconds_left: float, reason: str) -> None: ...
+    def stepped(self, history: History, seconds_left: float, is_firm: bool) -> None:
+        """With no limit but patience, the time left is not firm: each gain adds to it."""
 
     def validated(self, history: History) -> None: ...
 
@@ -105,7 +107,9 @@ class _Sitting:
                 is_over = team.is_leader and left[reason] <= 0
                 if team.sum(is_over or asked.is_set()):
                     break
-                self._watcher.stepped(history, left[reason] * history.seconds / max(history.step, 1), reason)
+                firm = min((steps for name, steps in left.items() if name != _STALLED), default=None)
+                pace = history.seconds / max(history.step, 1)
+                self._watcher.stepped(history, (firm or left[_STALLED]) * pace, firm is not None)
                 self._step(next(coming))
             if team.is_leader:
                 self._save()
@@ -118,9 +122,7 @@ class _Sitting:
         """By each limit. For patience, that is if no checkpoint brings a gain."""
         history, schedule = self._history, self._plan.schedule
         waiting = limits.patience - history.stalled(self._measure)
-        left: dict[str, float] = {
-            "early stopping": waiting * schedule.interval - history.step % schedule.interval
-        }
+        left: dict[str, float] = {_STALLED: waiting * schedule.interval - history.step % schedule.interval}
         if limits.steps is not None:
             left["step limit"] = limits.steps - history.step
         if limits.epochs is not None:
