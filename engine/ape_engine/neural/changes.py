@@ -13,10 +13,10 @@ from rapidfuzz.distance import Indel
 from ape_engine.text.alignment import Alignment
 from ape_engine.text.codes import CODE, CODE_RANGE, Kind, kind_of
 from ape_engine.text.differences import Difference, changed_spans
-from ape_engine.text.edits import Edit, apply_edits, describe
+from ape_engine.text.edits import Edit, apply_edits
 from ape_engine.text.tokens import Tokens, is_word
 
-PROPOSER = "model"
+_REASON = "The neural model learned changes like this one from post-edits."
 _UNWRITABLE = re.compile(f"[\x00-\x1f\x7f-\x9f\ufffd-\uffff\u2028\u2029\u2047{CODE_RANGE}]")
 _NUMBER = re.compile(r"(?<![A-Za-z\d])\d+")
 
@@ -30,9 +30,7 @@ def edits_between(source: str, mt: str, seen: str, output: str, knows: Callable[
     for start, end, new_start, new_end in _with_moves_joined(seen, output):
         span, replacement = _original_span(mt, places, start, end), output[new_start:new_end]
         if span and mt[span[0] : span[1]] == seen[start:end] and not _UNWRITABLE.search(replacement):
-            original = seen[start:end]
-            reason = f"The neural model suggests: {describe(original, replacement)}."
-            edit = Edit(*span, original, replacement, reason, PROPOSER)
+            edit = Edit(*span, seen[start:end], replacement, _REASON, "model")
             if _is_harmless(source, mt, edit, guarded, knows) and (not edits or edits[-1].end < edit.start):
                 edits.append(edit)
     return edits if not edits or _guarded(apply_edits(mt, edits)) == guarded else []

@@ -10,7 +10,7 @@ import torch
 from ape_engine.neural.architecture import END, PAD, START
 from ape_engine.neural.batches import Ids, by_length, padded
 from ape_engine.neural.model import LONGEST_OUTPUT
-from ape_engine.neural.pointer import Pieces, follow
+from ape_engine.neural.pointer import Pieces, Trail, follow
 from ape_engine.neural.reader import Ensemble, Reader
 
 _BATCH_PIECES = 2000
@@ -65,39 +65,44 @@ def greedy(reader: Reader, limits: Pieces) -> list[list[int]]:
 
 def drafted(reader: Reader, limits: Pieces) -> list[list[int]]:
     """What `greedy` finds, in one pass for each piece that departs from the mt (Sun et al. 2021)."""
-    outputs = [[START] for _ in limits]
-    open_rows = list(range(len(limits)))
-    while open_rows:
+    drafts = open_drafts = [_Draft(mt, limit) for mt, limit in zip(reader.mt, limits.tolist(), strict=True)]
+    while open_drafts:
         start = reader.length
-        drafts = [
-            outputs[row] + _draft(mt, outputs[row]) for row, mt in zip(open_rows, reader.mt, strict=True)
-        ]
-        drafts = [draft[start : limits[row]] for row, draft in zip(open_rows, drafts, strict=True)]
-        choices = reader.read(padded(drafts)[:, :-1]).argmax(2).tolist()
-        for row, draft, chosen in zip(open_rows, drafts, choices, strict=True):
-            known = agreed = len(outputs[row]) - 1 - start
-            while agreed + 1 < len(draft) and chosen[agreed] == draft[agreed + 1]:
+        guesses = [draft.guess()[start:] for draft in open_drafts]
+        choices = reader.read(padded(guesses)[:, :-1]).argmax(2).tolist()
+        for draft, guess, chosen in zip(open_drafts, guesses, choices, strict=True):
+            known = agreed = len(draft.output) - 1 - start
+            while agreed + 1 < len(guess) and chosen[agreed] == guess[agreed + 1]:
                 agreed += 1
-            outputs[row] += chosen[known : agreed + 1]
-        going = [
-            n
-            for n, row in enumerate(open_rows)
-            if outputs[row][-1] != END and len(outputs[row]) <= limits[row]
-        ]
-        if 0 < len(going) < len(open_rows):
-            reader.select(np.array(going), np.array(going))
-        if open_rows := [open_rows[n] for n in going]:
-            reader.rewind(min(len(outputs[row]) for row in open_rows) - 1)
-    return [output[1 : -1 if output[-1] == END else None] for output in outputs]
+            draft.output += chosen[known : agreed + 1]
+        going = np.flatnonzero([draft.is_open() for draft in open_drafts])
+        if 0 < len(going) < len(open_drafts):
+            reader.select(going, going)
+        if open_drafts := [open_drafts[row] for row in going]:
+            reader.rewind(min(len(draft.output) for draft in open_drafts) - 1)
+    return [draft.output[1 : -1 if draft.output[-1] == END else None] for draft in drafts]
 
 
-def _draft(mt: Pieces, output: list[int]) -> list[int]:
-    """The rest of the mt. A piece that the mt lacks is taken to replace one, as it mostly does."""
-    position = 0
-    if len(output) > 1:
-        trail = follow(mt[None], np.array([output])).at(-1)
-        position = trail.positions()[0, 0] + (not trail.in_step()[0, 0])
-    return [piece for piece in mt[position:].tolist() if piece not in (END, PAD)]
+class _Draft:
+    """One segment's output so far, and where in its mt that leaves us."""
+
+    def __init__(self, mt: Pieces, limit: int) -> None:
+        self._mt, self._limit = mt, limit
+        self._trail: Trail | None = None
+        self._followed = 0
+        self.output = [START]
+
+    def is_open(self) -> bool:
+        return self.output[-1] != END and len(self.output) <= self._limit
+
+    def guess(self) -> list[int]:
+        """The output, and then the rest of the mt."""
+        position = 0
+        if len(self.output) > 1:
+            self._trail = follow(self._mt[None], np.array([self.output[self._followed :]]), self._trail)
+            self._followed, position = len(self.output), self._trail.positions()[0, -1]
+        rest = [piece for piece in self._mt[position:].tolist() if piece not in (END, PAD)]
+        return (self.output + rest)[: self._limit]
 
 
 def beam_search(reader: Reader, limits: Pieces, width: int, length_penalty: float) -> list[list[int]]:
