@@ -44,12 +44,18 @@ def toy_task(tmp_path_factory):
 def toy_model(toy_task, tmp_path_factory):
     """A model that has learned the toy task. Tests only read it."""
     from ape_engine.neural.training.preparation import Data
-    from ape_engine.neural.training.settings import Limits, Preset, Settings
+    from ape_engine.neural.training.settings import Limits, Machine, Preset, Settings
     from ape_engine.neural.training.trainer import train
 
     out = tmp_path_factory.mktemp("model")
     settings = Settings(
         Preset.UDS, copy_head=True, batch=150, interval=20, source_lang="en", target_lang="de"
     )
-    train(out, Data([toy_task / "train"], toy_task / "valid"), settings, Limits(steps=160))
+    train(
+        out,
+        Data([toy_task / "train"], toy_task / "valid"),
+        settings,
+        Limits(steps=160),
+        Machine("cpu", "float32"),
+    )
     return out

@@ -33,8 +33,10 @@ from toy_models import toy_triplets, write_toy_task
 
 CPU = torch.device("cpu")
 QUICK = Settings(Preset.UDS, copy_head=True, noise=NoiseKind.GAUSSIAN, batch=100, interval=4)
-QUICK_OPTIONS = "--preset uds --copy-head --noise gaussian --batch 100 --interval 4 --device cpu"
-ON_CPU = Machine("cpu")
+QUICK_OPTIONS = (
+    "--preset uds --copy-head --noise gaussian --batch 100 --interval 4 --device cpu --precision float32"
+)
+ON_CPU = Machine("cpu", "float32")
 SCRIPTS = Path(sys.executable).parent
 
 
@@ -92,7 +94,7 @@ class At(Watcher):
 )
 def test_a_tiny_model_learns_a_task_that_needs_both_src_and_mt(settings, toy_task, tmp_path):
     data = Data([toy_task / "train"], toy_task / "valid")
-    train(tmp_path, data, replace(settings, batch=200, peak_rate=1.5e-3), Limits(steps=300))
+    train(tmp_path, data, replace(settings, batch=200, peak_rate=1.5e-3), Limits(steps=300), ON_CPU)
     test = read_triplets(toy_task / "test")
     found = load_proposer([tmp_path], all_edits=True).propose([triplet[:2] for triplet in test])
     assert sum(mt == pe for _, mt, pe in test) < 60
@@ -148,7 +150,7 @@ def test_two_processes_match_one(data, unbroken, tmp_path):
 
 
 def test_accumulating_small_passes_matches_one_pass(data, unbroken, tmp_path):
-    train(tmp_path, data, QUICK, Limits(steps=14), Machine("cpu", pass_pieces=30))
+    train(tmp_path, data, QUICK, Limits(steps=14), replace(ON_CPU, pass_pieces=30))
     assert losses(tmp_path) == pytest.approx(losses(unbroken), rel=1e-4)
 
 
@@ -225,7 +227,7 @@ def test_fine_tuning_starts_from_the_model_and_learns_new_pieces(toy_model, toy_
     write_triplets(tmp_path / "valid", triplets[:10])
     data = Data([tmp_path / "new"], tmp_path / "valid", start=toy_model)
     settings = Settings(Preset.UDS, copy_head=True, batch=100, warmup=5, peak_rate=2e-3)
-    train(tmp_path / "out", data, settings, Limits(steps=50))
+    train(tmp_path / "out", data, settings, Limits(steps=50), ON_CPU)
     start = read_weights(RunFolder(tmp_path / "out").checkpoint(0))
     assert start["embeddings.target"].equal(
         read_weights(toy_model / "model.safetensors")["embeddings.target"]

@@ -38,7 +38,7 @@ OfSize = Annotated[
     Size | None, typer.Option(help="base is the papers' size. By default tiny, which suits a CPU.")
 ]
 CopyHead = Annotated[
-    bool, typer.Option("--copy-head", help="Let the model copy from the mt: far better on small data.")
+    bool, typer.Option("--copy-head", help="Let the model copy from the mt: better on small data.")
 ]
 MaxSteps = Annotated[int | None, typer.Option(min=0, metavar="N", help="Stop after this many updates.")]
 Minutes = Annotated[float | None, typer.Option(min=0, metavar="N", help="Stop after this much training.")]
