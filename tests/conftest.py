@@ -59,3 +59,16 @@ def toy_model(toy_task, tmp_path_factory):
         Machine("cpu", "float32"),
     )
     return out
+
+
+@pytest.fixture(scope="session")
+def t5_small(tmp_path_factory):
+    """The folder of the real backbone."""
+    from ape_engine.neural.pretrained.store import Unavailable, obtain
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("APE_HOME", str(tmp_path_factory.mktemp("backbones")))
+        try:
+            return obtain("google-t5/t5-small", lambda *_: None).folder
+        except Unavailable as error:
+            pytest.skip(f"needs the Hugging Face hub: {error}")

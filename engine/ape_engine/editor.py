@@ -10,11 +10,14 @@ from ape_engine.correct.corrector import correct, suggestion
 from ape_engine.correct.decisions import verdicts
 from ape_engine.correct.glossary import Glossary
 from ape_engine.correct.memory.follower import Follower, Progress
+from ape_engine.errors import UsageError
 from ape_engine.profile.home import Profile, ensure_profile
 from ape_engine.profile.log import PairLog
+from ape_engine.profile.models import shelf_for
 from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Draft, Entry, Learned, Place
 from ape_engine.profile.schema import open_log
+from ape_engine.profile.settings import Caution, caution_of
 from ape_engine.text.edits import Edit, Suggestion
 from ape_engine.text.segment import Term, Triplet
 
@@ -26,8 +29,9 @@ _PATIENCE = 2.0  # seconds that a writer waits for another process to finish wit
 class PostEditor:
     """Corrects MT for one profile and one language pair. Any number of threads and processes may share it."""
 
-    def __init__(self, profile: Profile | None, pair: Pair) -> None:
-        """With no profile, all is kept in memory and lost on closing."""
+    def __init__(self, profile: Profile | None, pair: Pair, caution: Caution | None = None) -> None:
+        """With no profile, all is kept in memory and lost on closing. `caution` overrides the profile's."""
+        self._profile, self._caution = profile, caution
         database = profile.open_log() if profile else open_log(None)
         try:
             self._log = PairLog(database, pair)
@@ -36,16 +40,18 @@ class PostEditor:
             database.close()
             raise
         self._memory = self._follower.memory
-        self._model = AttachedModel(profile, self._log.variant)
+        self._model = AttachedModel(profile, self._log)
         self._turn = RLock()
         self._suggested: dict[tuple[str, str], Suggestion] = {}
         self._glossary, self._glossary_stamp = Glossary(()), object()
 
     @classmethod
-    def open(cls, profile: str, source_lang: str, target_lang: str) -> Self:
-        """Creates the profile if it is new."""
+    def open(cls, profile: str, source_lang: str, target_lang: str, *, caution: str | None = None) -> Self:
+        """Creates the profile if it is new. `caution` is "careful", "balanced" or "eager"."""
+        if caution and caution not in list(Caution):
+            raise UsageError(f"{caution!r} is no level of caution. Choose from: {', '.join(Caution)}.")
         pair = Pair.of(source_lang, target_lang)
-        return cls(ensure_profile(profile), pair)
+        return cls(ensure_profile(profile), pair, Caution(caution) if caution else None)
 
     def __enter__(self) -> Self:
         return self
@@ -79,8 +85,10 @@ class PostEditor:
     ) -> dict[tuple[str, str], Suggestion]:
         with self._turn:
             self._follower.catch_up(0, progress)
+            caution = self._caution or (caution_of(self._profile) if self._profile else Caution.BALANCED)
             with self._log.reading():
-                found = correct(pairs, self._log, self._memory, self._model, self._current_glossary())
+                glossary = self._current_glossary()
+                found = correct(pairs, self._log, self._memory, self._model, glossary, caution.bar)
             suggested = dict(zip(pairs, found, strict=True))
             if len(self._suggested) > 2 * _REMEMBERED:
                 self._suggested = dict(list(self._suggested.items())[-_REMEMBERED:])
@@ -144,6 +152,14 @@ class PostEditor:
                 learned = self._log.record(entries)
             self._follower.catch_up(_PATIENCE, progress)
         return learned
+
+    def is_retraining_due(self) -> bool:
+        """Whether enough post-edits have gathered since the last `ape retrain` to make one worthwhile."""
+        if not self._profile:
+            return False
+        last, needed = shelf_for(self._profile, self._log.variant).next_attempt()
+        with self._turn, self._log.reading():
+            return bool(self._log.nth_latest_triplet(last, needed - 1))
 
     def add_terms(self, terms: Iterable[Term], origin: str = "") -> None:
         """Adds to the glossary. Terms with an `origin` replace those that came from it before."""

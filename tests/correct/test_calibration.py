@@ -20,7 +20,7 @@ def calibrated(gain):
 
 @pytest.mark.parametrize(("gain", "least", "most"), [(-1, 0, 0.02), (1, 0.9, 1)])
 def test_the_judge_follows_what_proposals_really_saved(gain, least, most):
-    margins, _ = calibrated(gain).worth(*proposals(1000, 500))
+    margins, *_ = calibrated(gain).worth(*proposals(1000, 500))
     assert least <= np.mean(np.array(margins) > 0) <= most
 
 

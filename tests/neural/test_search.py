@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from ape_engine.neural.architecture import END, START
 from ape_engine.neural.batches import padded, shifted
+from ape_engine.neural.forks import Tree, weigh_trees
 from ape_engine.neural.reader import Ensemble, Reader
-from ape_engine.neural.rewriter import log_likelihoods
 from ape_engine.neural.search import Search, beam_search, drafted, greedy, output_limits, search
 from toy_models import random_model, random_segments
 
@@ -95,7 +95,8 @@ def test_a_wide_beam_finds_the_best_of_all_outputs(uds, copy_head, length_penalt
     source, mt = (padded(column) for column in zip(*segments, strict=True))
     found = beam_search(Reader(ensemble, source, mt, copies=8), np.array([3, 3, 3]), 8, length_penalty)
     for segment, best in zip(segments, found, strict=True):
-        scores = log_likelihoods(ensemble, [(*segment, output) for output in outputs])
+        encodings = ensemble.encode(*(padded([side]) for side in segment))
+        scores = [each.total for each in weigh_trees(ensemble, encodings, [Tree(0, o, []) for o in outputs])]
         scores = [
             s / ((6 + len(output)) / 6) ** length_penalty for s, output in zip(scores, outputs, strict=True)
         ]

@@ -20,13 +20,14 @@ from ape_engine.neural.folder import load_model, read_description, read_weights
 from ape_engine.neural.proposer import load_proposer
 from ape_engine.neural.training import epochs
 from ape_engine.neural.training.averaging import Averager
-from ape_engine.neural.training.examples import write_examples
+from ape_engine.neural.training.examples import encoded, write_examples
 from ape_engine.neural.training.history import Checkpoint, History, Place
 from ape_engine.neural.training.objective import Objective
 from ape_engine.neural.training.preparation import Data
 from ape_engine.neural.training.run_folder import RunFolder
 from ape_engine.neural.training.settings import Limits, Machine, Measure, NoiseKind, Preset, Settings
-from ape_engine.neural.training.trainer import Watcher, train
+from ape_engine.neural.training.sitting import Watcher
+from ape_engine.neural.training.trainer import train
 from ape_engine.text.edits import apply_edits
 from ape_engine.text.segment import Triplet
 from toy_models import toy_triplets, write_toy_task
@@ -270,7 +271,7 @@ def test_each_epoch_holds_each_triplet_once_in_a_new_order(batch, unbroken, tmp_
     vocabulary, path = read_description(unbroken).vocabulary, tmp_path / "examples"
     triplets = [Triplet(str(number), mt, pe) for number, (_, mt, pe) in enumerate(toy_triplets(8_000, 1))]
     too_long = Triplet("", "", "Datei " * 300)
-    census, _ = write_examples(path, [*triplets, too_long], vocabulary)
+    census, _ = write_examples(path, (encoded(each, vocabulary) for each in [*triplets, too_long]))
     assert (census.triplets, census.left_out) == (8_000, 1)
 
     def numbers(update):

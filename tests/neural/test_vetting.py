@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from ape_engine.neural.vetting import Proposal, fit_bar, joint_bar, raised
+from ape_engine.neural.proposal import Proposal
+from ape_engine.neural.vetting import fit_bar, joint_bar, raised
 from ape_engine.text.edits import Edit
 
 

@@ -8,10 +8,11 @@ from ape_engine.cli import corpus, lines, models, profiles, terminal
 from ape_engine.cli.demo import demo
 from ape_engine.cli.learn import learn
 from ape_engine.cli.recipe import recipe
+from ape_engine.cli.retrain import retrain
 from ape_engine.cli.train import train
 
 app = terminal.new_app(no_args_is_help=True)
-for command in (learn, lines.correct, lines.score, lines.replay, train, recipe, demo):
+for command in (learn, lines.correct, lines.score, lines.replay, retrain, train, recipe, demo):
     app.command()(command)
 app.add_typer(profiles.app, name="profile")
 app.add_typer(models.app, name="model")

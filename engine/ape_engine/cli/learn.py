@@ -64,6 +64,8 @@ def learn(
                 lessons[path] = lesson
                 if not as_json:
                     say(f"{path}: {describe_lesson(lesson)} [{desk.name}]{_advice(lesson, path)}")
+        for desk in dict.fromkeys(desk for _, desk in work):
+            desk.remark_on_retraining()
     if as_json:
         terminal.say_json(_as_json(lessons))
     raise typer.Exit(1 if any(isinstance(lesson, ApeError) for lesson in lessons.values()) else 0)

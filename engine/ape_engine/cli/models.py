@@ -1,5 +1,6 @@
 """`ape model`: attaches neural models to profiles, and averages the checkpoints of a run."""
 
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,7 +26,9 @@ from ape_engine.text.languages import language
 if TYPE_CHECKING:
     from ape_engine.neural.training.averaging import Outcome
 
-app = terminal.new_app(help="Attach neural models to profiles.", no_args_is_help=True)
+app = terminal.new_app(
+    help="Install, list, roll back and remove the neural models of profiles.", no_args_is_help=True
+)
 
 NO_BAR = "The model's edits have not proved useful on its validation set, so it makes none."
 
@@ -81,7 +84,9 @@ def list_models(
             "target_lang": shelf.tags[1],
             "version": version.number,
             "in_use": version == shelf.current(),
-            "members": len(version.members()),
+            "members": len(version.members()) or 1,
+            "retrained": version.is_adapter,
+            "date": date.fromtimestamp(version.time).isoformat(),
             "path": str(version.folder),
         }
         for shelf in _fitting(shelves(chosen), source_lang, target_lang)
@@ -92,10 +97,11 @@ def list_models(
         return
     for row in rows:
         ensemble = "" if row["members"] == 1 else f", an ensemble of {row['members']}"
+        origin = f"{'retrained' if row['retrained'] else 'installed'} on {row['date']}"
         state = " (in use)" if row["in_use"] else ""
-        say(f"{row['source_lang']} → {row['target_lang']}: model {row['version']}{ensemble}{state}")
+        say(f"{row['source_lang']} → {row['target_lang']}: model {row['version']}, {origin}{ensemble}{state}")
     if not rows:
-        say(f"The profile {chosen.name} has no model. `ape model install` adds one.")
+        say(f"The profile {chosen.name} has no model. `ape retrain` makes one.")
 
 
 @app.command()

@@ -20,6 +20,7 @@ from ape_engine.jobs.desk import Desk
 from ape_engine.jobs.finished import learn_file, learn_glossary
 from ape_engine.profile import home
 from ape_engine.profile.database import Database
+from ape_engine.profile.settings import Caution, caution_of, set_caution
 from ape_engine.profile.summary import Summary, summarise
 from ape_engine.text.edits import describe
 
@@ -258,7 +259,7 @@ def forget(
         erased = upkeep.forget_file(chosen, file)
     else:
         erased = upkeep.forget_segment(chosen, segment) if segment else upkeep.forget_text(chosen, text or "")
-    if not (erased.segments or erased.drafts or erased.terms):
+    if not (erased.segments or erased.drafts or erased.terms or erased.adapters):
         raise ApeError(
             f"The profile {chosen.name} holds nothing of “{given[0]}”. Check the spelling and --profile."
         )
@@ -266,6 +267,22 @@ def forget(
         f"Forgot {count(erased.segments, 'segment')}, {count(erased.terms, 'term')} "
         f"and the raw MT of {count(erased.drafts, 'segment')}. [{chosen.name}]"
     )
+    if erased.adapters:
+        say(f"Removed {count(erased.adapters, 'model')} that may have learned it. Run `ape retrain` again.")
+
+
+@app.command()
+def caution(
+    level: Annotated[Caution | None, typer.Argument(help="Leave it out to see the present one.")] = None,
+    profile: ProfileName = None,
+    source_lang: SourceLang = None,
+    target_lang: TargetLang = None,
+) -> None:
+    """Choose how sure a learned edit must be: careful makes fewer and surer edits, and eager more."""
+    chosen = chosen_profile(profile)
+    if level:
+        set_caution(chosen, level)
+    say(f"The profile {chosen.name} is {caution_of(chosen)}.")
 
 
 @app.command()

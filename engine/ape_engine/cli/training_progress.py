@@ -9,7 +9,7 @@ from ape_engine.cli.terminal import count
 from ape_engine.cli.training_plot import draw_training
 from ape_engine.neural.training.history import History
 from ape_engine.neural.training.run_folder import Plan, RunFolder
-from ape_engine.neural.training.trainer import Watcher
+from ape_engine.neural.training.sitting import Watcher
 
 _PLOT_EVERY = 30.0  # seconds
 

@@ -78,15 +78,15 @@ class Calibration:
     def as_row(self) -> Any:
         return self._judge.stamp, astuple(self.habits), self._wording.as_row(), self._style.as_row()
 
-    def worth(self, features: Matrix, is_style: Mask) -> tuple[list[float], list[float]]:
-        """For each proposal, how far it clears the bar, in edits, and the chance that it helps."""
+    def worth(self, features: Matrix, is_style: Mask) -> tuple[list[float], list[float], list[float]]:
+        """For each proposal: how far it clears the bar, the chance that it helps, and the edits it saves."""
         inputs, verdicts = self._weigh(features)
         bars = np.full(len(inputs), _BAR + _GOOD_MT_BRAKE * max(0.0, _BUSY_RATE - self.habits.edits_usually))
         for track, own in self._tracks(is_style):
             verdicts[own] += track.corrections(inputs[own])
             bars[own] += track.brake()
         margins = verdicts[:, GAIN] - _RISK * np.maximum(verdicts[:, LOSS], 0) - bars
-        return margins.tolist(), np.clip(verdicts[:, HELPS], 0.01, 0.99).tolist()
+        return margins.tolist(), np.clip(verdicts[:, HELPS], 0.01, 0.99).tolist(), verdicts[:, GAIN].tolist()
 
     def observe(self, trial: Trial) -> None:
         inputs, verdicts = self._weigh(trial.features)

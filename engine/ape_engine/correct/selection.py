@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from ape_engine.text.edits import Edit, apply_edits
 from ape_engine.text.placeholders import placeholders
-from ape_engine.text.tokens import Tokens
+from ape_engine.text.tokens import Tokens, is_word
 
 _BRACKETS = (
     ("(", ")"),
@@ -35,6 +35,12 @@ def compatible(mt: str, edits: Iterable[Edit]) -> list[Edit]:
 
 def fits(mt: str, edit: Edit, others: Iterable[Edit]) -> bool:
     return not any(_clash(mt, edit, other) for other in others)
+
+
+def is_partner(edit: Edit) -> bool:
+    """Whether it changes a quote or a bracket and no word, so that it may complete a pair."""
+    text = edit.original + edit.replacement
+    return bool(_MARK.search(text)) and not any(map(is_word, Tokens(text).words))
 
 
 def with_pairs_whole(mt: str, edits: list[Edit], partners: Sequence[Edit]) -> list[Edit]:

@@ -55,6 +55,11 @@ class Desk:
                 f"{pair} is new to the profile {self.name}, and is kept apart from {near[0]}."
             )
 
+    def remark_on_retraining(self) -> None:
+        for pair, editor in self._editors.items():
+            if editor.is_retraining_due():
+                self.remarks.append(f"{self.name} has enough new post-edits in {pair} for `ape retrain`.")
+
     def read(self, path: Path) -> Document:
         return read_document(path, *self.asked)
 

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +21,7 @@ from ape_engine.profile.database import Database
 from ape_engine.profile.erasure import Erased
 from ape_engine.profile.home import LOG, Profile
 from ape_engine.profile.log import PairLog, bans
+from ape_engine.profile.models import shelves
 from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Logged, Place, place_of
 from ape_engine.profile.schema import open_log
@@ -63,11 +65,14 @@ def _forget(profile: Profile, erase: Callable[[Database], Erased]) -> Erased:
     with profile.open_log() as log:
         with log.transaction():
             erased = erase(log)
+            # Earlier revisions count too: their text is gone, and may have held what is forgotten.
+            removed = {entry for (entry,) in log.execute("SELECT entry FROM removals")}
+        adapters = sum(shelf.forget(removed) for shelf in shelves(profile))
         log.scrub()
         for variant in profile.indexed_variants():
             with _caught_up(profile, log, variant) as follower:
                 follower.memory.index.database.scrub()
-    return erased
+    return replace(erased, adapters=adapters)
 
 
 @contextmanager

@@ -38,10 +38,12 @@ class CopyHead(nn.Module):
         self.queries = nn.Linear(width, width)
         self.biases = nn.Linear(width, _KINDS)
 
-    def start_as_copier(self) -> None:
+    def start_as_copier(self, keeping: float = _HEAD_START, jumping: float = 0.0) -> None:
+        """With these logits for the piece at the pointer, and for the others."""
         for weight in (self.queries.weight, self.biases.weight, self.kind.weight):
             nn.init.zeros_(weight)
-        nn.init.constant_(self.biases.bias[_BEHIND::_OFFSETS], _HEAD_START)
+        nn.init.constant_(self.biases.bias, jumping)
+        nn.init.constant_(self.biases.bias[_BEHIND::_OFFSETS], keeping)
 
     def hint(self, mt: States, bearings: Bearings) -> Tensor:
         """What the decoder is told with each piece: the mt's state at the pointer, and how we got there."""

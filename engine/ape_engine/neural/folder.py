@@ -15,7 +15,7 @@ from ape_engine.errors import ApeError, UsageError
 from ape_engine.formats.atomic import write_atomically
 from ape_engine.formats.reading import read_bytes
 from ape_engine.neural.architecture import Architecture
-from ape_engine.neural.conventions import Conventions
+from ape_engine.neural.conventions import Conventions, View
 from ape_engine.neural.model import Model
 from ape_engine.neural.vetting import Bar
 from ape_engine.neural.vocabulary import Vocabulary
@@ -37,6 +37,11 @@ class Description:
     target: Conventions
     translates: bool = False  # it was trained with an empty mt
     bar: Bar | None = None  # None until the model's edits have proved useful on its validation set
+    source_vocabulary: Vocabulary | None = None  # where a backbone has one for each language
+
+    def see(self, source: str, mt: str) -> tuple[View, View]:
+        spelling = self.source_vocabulary or self.vocabulary
+        return View(source, self.source, spelling), View(mt, self.target, self.vocabulary)
 
     def check_languages(self, folder: Path, source_lang: str | None, target_lang: str | None) -> None:
         """As far as both sides name theirs."""

@@ -1,14 +1,23 @@
 """Transformer blocks. One kind serves all three stacks: they differ in their masks and in what they read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ape_engine.neural.architecture import Architecture
+from ape_engine.neural.architecture import Architecture, Build
 from ape_engine.neural.dropout import Dropout
+
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": torch.relu_,
+    "gelu": functional.gelu,
+    "gelu_new": partial(functional.gelu, approximate="tanh"),
+    "silu": functional.silu,
+    "swish": functional.silu,
+}
 
 
 class Memory(NamedTuple):
@@ -41,32 +50,51 @@ class Past:
             self._pairs = self._pairs[:, :, :, :length]
 
 
-class SelfAttention(nn.Module):
-    def __init__(self, shape: Architecture) -> None:
+def _inner_width(width: int, heads: int, build: Build) -> int:
+    if (inner := build.attention_width or width) % heads:
+        raise ValueError("the heads must divide the width")
+    return inner
+
+
+class Sublayer(nn.Module):
+    """A residual branch with its normalisation."""
+
+    def __init__(self, width: int, build: Build) -> None:
         super().__init__()
-        self.heads = shape.heads
-        self.norm = nn.LayerNorm(shape.width)
-        self.inputs = nn.Linear(shape.width, 3 * shape.width)
-        self.output = nn.Linear(shape.width, shape.width)
+        self.build = build
+        self.norm: nn.Module = nn.LayerNorm(width)
+
+    def added_to(self, x: Tensor, drop: Dropout, *context: object) -> Tensor:
+        if self.build.norm_first:
+            return drop.add(x, self(self.norm(x), *context))
+        output: Tensor = self.norm(drop.add(x, self(x, *context)))
+        return output
+
+
+class SelfAttention(Sublayer):
+    def __init__(self, width: int, heads: int, build: Build) -> None:
+        super().__init__(width, build)
+        self.heads, inner = heads, _inner_width(width, heads, build)
+        self.inputs = nn.Linear(width, 3 * inner)
+        self.output = nn.Linear(inner, width)
 
     def forward(self, x: Tensor, mask: Tensor | None, past: Past | None) -> Tensor:
-        parts = self.inputs(self.norm(x)).unflatten(2, (3, self.heads, -1))
+        parts = self.inputs(x).unflatten(2, (3, self.heads, -1))
         queries, keys, values = (part.transpose(1, 2) for part in parts.unbind(2))
         if past:
             keys, values = past.extend(parts[:, :, 1:].permute(2, 0, 3, 1, 4))
-        mixed = functional.scaled_dot_product_attention(queries, keys, values, mask)
+        mixed = _attend(queries, keys, values, mask, self.build.attention_scale)
         output: Tensor = self.output(mixed.transpose(1, 2).flatten(2))
         return output
 
 
-class CrossAttention(nn.Module):
-    def __init__(self, shape: Architecture) -> None:
-        super().__init__()
-        self.heads = shape.heads
-        self.norm = nn.LayerNorm(shape.width)
-        self.queries = nn.Linear(shape.width, shape.width)
-        self.pairs = nn.Linear(shape.width, 2 * shape.width)
-        self.output = nn.Linear(shape.width, shape.width)
+class CrossAttention(Sublayer):
+    def __init__(self, width: int, heads: int, build: Build) -> None:
+        super().__init__(width, build)
+        self.heads, inner = heads, _inner_width(width, heads, build)
+        self.queries = nn.Linear(width, inner)
+        self.pairs = nn.Linear(width, 2 * inner)
+        self.output = nn.Linear(inner, width)
 
     def remember(self, states: Tensor, mask: Tensor) -> Memory:
         keys, values = self.pairs(states).unflatten(2, (2, self.heads, -1)).unbind(2)
@@ -75,40 +103,60 @@ class CrossAttention(nn.Module):
     def forward(self, x: Tensor, memory: Memory) -> Tensor:
         """`x` may hold several rows for each segment. They share its memory, so a beam copies none."""
         segments, heads, _, width = memory.keys.shape
-        queries = self.queries(self.norm(x)).view(segments, -1, heads, width).transpose(1, 2)
-        mixed = functional.scaled_dot_product_attention(queries, *memory)
-        output: Tensor = self.output(mixed.transpose(1, 2).reshape(x.shape))
+        queries = self.queries(x).view(segments, -1, heads, width).transpose(1, 2)
+        mixed = _attend(queries, *memory, self.build.attention_scale)
+        output: Tensor = self.output(mixed.transpose(1, 2).reshape(*x.shape[:2], -1))
         return output
 
 
-class FeedForward(nn.Module):
-    def __init__(self, shape: Architecture) -> None:
-        super().__init__()
-        self.norm = nn.LayerNorm(shape.width)
-        self.inner = nn.Linear(shape.width, shape.hidden)
-        self.output = nn.Linear(shape.hidden, shape.width)
+def _attend(
+    queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, scale: float | None
+) -> Tensor:
+    if (
+        queries.is_cpu and queries.requires_grad
+    ):  # the CPU's bfloat16 kernel is several times slower backwards
+        with torch.autocast("cpu", enabled=False):
+            parts = queries.float(), keys.float(), values.float()
+            return functional.scaled_dot_product_attention(*parts, mask, scale=scale).to(queries.dtype)
+    if mask is not None and not queries.is_cpu:  # only the CPU's kernel takes a mask of a wider type
+        mask = mask.to(queries.dtype)
+    return functional.scaled_dot_product_attention(queries, keys, values, mask, scale=scale)
+
+
+class FeedForward(Sublayer):
+    def __init__(self, width: int, hidden: int, build: Build) -> None:
+        super().__init__(width, build)
+        self.inner = nn.Linear(width, hidden * (1 + build.gated))
+        self.output = nn.Linear(hidden, width)
 
     def forward(self, x: Tensor) -> Tensor:
-        output: Tensor = self.output(self.inner(self.norm(x).flatten(0, 1)).relu_())
+        inner, activation = self.inner(x.flatten(0, 1)), ACTIVATIONS[self.build.activation]
+        if self.build.gated:
+            gates, values = inner.chunk(2, 1)
+            inner = activation(gates.clone()) * values
+        output: Tensor = self.output(inner if self.build.gated else activation(inner))
         return output.view(x.shape)
 
 
 class Block(nn.Module):
-    """Normalises before each sublayer, as tensor2tensor's base model does."""
-
-    def __init__(self, shape: Architecture, memories: int) -> None:
+    def __init__(self, shape: Architecture, memories: int, build: Build) -> None:
         super().__init__()
-        self.own = SelfAttention(shape)
-        self.others = nn.ModuleList(CrossAttention(shape) for _ in range(memories))
-        self.feed = FeedForward(shape)
+        self.own = SelfAttention(shape.width, shape.heads, build)
+        self.others = nn.ModuleList(CrossAttention(shape.width, shape.heads, build) for _ in range(memories))
+        self.feed = FeedForward(shape.width, shape.hidden, build)
+
+    @property
+    def attentions(self) -> Sequence[CrossAttention]:
+        return self.others  # type: ignore[return-value]
 
     def forward(
         self, x: Tensor, mask: Tensor | None, memories: Sequence[Memory], past: Past | None, drop: Dropout
     ) -> Tensor:
-        x = drop.add(x, self.own(x, mask, past))
-        for attention, memory in zip(self.others, memories, strict=True):
-            x = drop.add(x, attention(x, memory))
-        return drop.add(x, self.feed(x))
+        """An attention that is given no memory is passed over."""
+        x = self.own.added_to(x, drop, mask, past)
+        for attention, memory in zip(self.attentions, memories, strict=False):
+            x = attention.added_to(x, drop, memory)
+        return self.feed.added_to(x, drop)
 
 
 class States(NamedTuple):
@@ -119,15 +167,15 @@ class States(NamedTuple):
 
 
 class Stack(nn.Module):
-    def __init__(self, shape: Architecture, layers: int, memories: int) -> None:
+    def __init__(self, shape: Architecture, layers: int, memories: int, build: Build) -> None:
         super().__init__()
-        self.blocks = nn.ModuleList(Block(shape, memories) for _ in range(layers))
-        self.norm = nn.LayerNorm(shape.width)
+        self.blocks = nn.ModuleList(Block(shape, memories, build) for _ in range(layers))
+        self.norm: nn.Module = nn.LayerNorm(shape.width) if build.norm_first else nn.Identity()
 
     def remember(self, *encoders: States) -> list[list[Memory]]:
         """For each block, what it reads of each encoder."""
         return [
-            [attention.remember(*states) for attention, states in zip(block.others, encoders, strict=True)]  # type: ignore[arg-type]
+            [attention.remember(*states) for attention, states in zip(block.others, encoders, strict=False)]  # type: ignore[arg-type]
             for block in self.blocks
         ]
 
@@ -138,9 +186,11 @@ class Stack(nn.Module):
         memories: Sequence[Sequence[Memory]],
         drop: Dropout,
         pasts: Sequence[Past] | None = None,
+        layers: slice = slice(None),
     ) -> Tensor:
-        x = drop(x)
-        for number, block in enumerate(self.blocks):
-            x = block(x, mask, memories[number], pasts[number] if pasts else None, drop)
-        output: Tensor = self.norm(x)
+        """With `layers`, the stack is run in stages."""
+        x = x if layers.start else drop(x)
+        for number in range(len(self.blocks))[layers]:
+            x = self.blocks[number](x, mask, memories[number], pasts[number] if pasts else None, drop)
+        output: Tensor = x if layers.stop else self.norm(x)
         return output

@@ -10,7 +10,7 @@ from ape_engine.neural.architecture import PAD
 from ape_engine.neural.batches import shifted
 from ape_engine.neural.copy_head import Bearings
 from ape_engine.neural.dropout import NO_DROPOUT, Dropout
-from ape_engine.neural.model import Encoding, Model
+from ape_engine.neural.model import Classifier, Decoded, Encoding, Model
 from ape_engine.neural.pointer import Pieces, follow
 
 IMPOSSIBLE = -1e4  # the logit of a piece that cannot be written; finite, so that gradients stay numbers
@@ -21,6 +21,7 @@ class Likelihood(NamedTuple):
 
     right: Tensor
     spread: Tensor  # the mean over all pieces that the classifier may write
+    blind: Tensor | None  # as `right`, by the model's translation
 
     def loss(self, smoothing: float) -> Tensor:
         return -torch.lerp(self.right, self.spread, smoothing).sum()
@@ -32,20 +33,35 @@ def likelihood(
     device, inputs = model.device, shifted(pe)
     bearings = Bearings.of(follow(mt, inputs), device) if model.copy_head else None
     decoded = model.decode(encoding, torch.from_numpy(inputs).to(device), bearings, drop)
-    real = torch.from_numpy((pe != PAD).ravel().nonzero()[0]).to(device)
-    wanted = torch.from_numpy(pe[pe != PAD]).to(device)
-    x = decoded.vectors.flatten(0, 1).index_select(0, real).float()
+    return rated(model, encoding, decoded, (pe != PAD).ravel().nonzero()[0], pe[pe != PAD])
+
+
+def rated(model: Model, encoding: Encoding, decoded: Decoded, after: Pieces, pieces: Pieces) -> Likelihood:
+    """How likely each of `pieces` is after its place among those decoded, which count on from row to row."""
+    places, wanted = (torch.from_numpy(array).to(model.device) for array in (after, pieces))
+    x = decoded.vectors.flatten(0, 1).index_select(0, places).float()
 
     _, weight, bias = model.classifier()
     total, right = _Softmax.apply(x, weight, bias, model.writable.cumsum(0)[wanted].sub(1).clamp(min=0))  # type: ignore[no-untyped-call]
-    right = right.masked_fill(~model.writable[wanted], IMPOSSIBLE)
+    right, blind = right.masked_fill(~model.writable[wanted], IMPOSSIBLE), None
     if decoded.copies is not None:
-        copies = decoded.copies.flatten(0, 1).index_select(0, real)
-        others = torch.from_numpy((mt[:, None] != pe[:, :, None])[pe != PAD]).to(device)
+        copies = decoded.copies.flatten(0, 1).index_select(0, places)
+        if decoded.translation:
+            vectors, totals = (part.flatten(0, 1).index_select(0, places) for part in decoded.translation)
+            blind = model.logits_of(vectors[:, None], wanted[:, None])[:, 0, 0] - totals
+            copies = copies + total[:, None]
+        others = encoding.pieces[places // decoded.vectors.shape[1]] != wanted[:, None]
         total = torch.logaddexp(total, copies.logsumexp(1))
         right = torch.logaddexp(right, copies.masked_fill(others, IMPOSSIBLE).logsumexp(1))
     spread = (x * weight.mean(0)).sum(1) + bias.mean()
-    return Likelihood(right - total, spread - total)
+    return Likelihood(right - total, spread - total, blind)
+
+
+def log_total(vectors: Tensor, classifier: Classifier) -> Tensor:
+    """For each vector, the log of the sum of its exponentiated logits."""
+    x = vectors.flatten(0, -2)
+    total, _ = _Softmax.apply(x, *classifier[1:], x.new_zeros(len(x), dtype=torch.long))  # type: ignore[no-untyped-call]
+    return total.view(vectors.shape[:-1])  # type: ignore[no-any-return]
 
 
 class _Softmax(torch.autograd.Function):
@@ -58,23 +74,24 @@ class _Softmax(torch.autograd.Function):
     def forward(
         context: Any, x: Tensor, weight: Tensor, bias: Tensor, chosen: Tensor
     ) -> tuple[Tensor, Tensor]:
-        table = (x @ weight.T).float().add_(bias)
+        table = (x.to(weight.dtype) @ weight.T).float().add_(bias)
         right = table.gather(1, chosen[:, None])[:, 0]
         most = table.amax(1, keepdim=True)
         # The floor keeps denormal numbers, which are very slow, out of the products below.
         sums = table.sub_(most).clamp_(min=-10 * math.log(100)).exp_().sum(1)
         context.save_for_backward(x, weight, chosen, table, sums)
-        context.product_type = torch.get_autocast_dtype(x.device.type) if _is_mixed(x) else x.dtype
+        context.product_type = torch.get_autocast_dtype(x.device.type) if _is_mixed(x) else weight.dtype
         return sums.log() + most[:, 0], right
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor | None, Tensor, None]:
         x, weight, chosen, table, sums = context.saved_tensors
         of_total, of_right = gradients
         table.mul_((of_total / sums)[:, None]).scatter_add_(1, chosen[:, None], of_right[:, None])
         of_bias, kind = table.sum(0), context.product_type
         table = table.to(kind)
-        return (table @ weight.to(kind)).float(), (table.T @ x.to(kind)).float(), of_bias, None
+        of_weight = (table.T @ x.to(kind)).float() if context.needs_input_grad[1] else None
+        return (table @ weight.to(kind)).float(), of_weight, of_bias, None
 
 
 def _is_mixed(x: Tensor) -> bool:

@@ -7,10 +7,11 @@ from pathlib import Path
 from ape_engine.errors import ApeError
 from ape_engine.neural.devices import find_device
 from ape_engine.neural.folder import load_model
+from ape_engine.neural.proposal import Proposal
 from ape_engine.neural.reader import Ensemble
 from ape_engine.neural.rewriter import Rewriter
 from ape_engine.neural.search import Search
-from ape_engine.neural.vetting import Bar, Proposal, joint_bar
+from ape_engine.neural.vetting import Bar, joint_bar
 from ape_engine.text.edits import Edit
 
 

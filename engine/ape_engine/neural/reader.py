@@ -7,8 +7,7 @@ import torch
 from torch import Tensor
 
 from ape_engine.neural.copy_head import Bearings
-from ape_engine.neural.layers import Past
-from ape_engine.neural.model import Classifier, Decoded, Model
+from ape_engine.neural.model import Classifier, Decoded, Encoding, Layout, Model
 from ape_engine.neural.pointer import Pieces, Trail, follow
 
 
@@ -21,19 +20,27 @@ class Ensemble:
         with torch.inference_mode():
             self.classifiers = [model.classifier() for model in models]
 
+    def encode(self, source: Pieces, mt: Pieces) -> list[Encoding]:
+        sources, mts = (torch.from_numpy(rows).to(self.device) for rows in (source, mt))
+        return [model.encode_mt(model.encode_source(sources), mts) for model in self.models]
+
 
 class Reader:
     """Holds the key-value cache. Each segment has `copies` rows, side by side."""
 
     def __init__(
-        self, ensemble: Ensemble, source: Pieces, mt: Pieces, edit_penalty: float = 0.0, copies: int = 1
+        self,
+        ensemble: Ensemble,
+        source: Pieces,
+        mt: Pieces,
+        edit_penalty: float = 0.0,
+        copies: int = 1,
+        encodings: Sequence[Encoding] = (),
     ) -> None:
+        """`encodings` are the ensemble's of these segments, where the caller has them."""
         self._ensemble, self._edit_penalty = ensemble, edit_penalty
-        self._encodings = [
-            model.encode_mt(model.encode_source(self._tensor(source)), self._tensor(mt))
-            for model in ensemble.models
-        ]
-        self._pasts = [[Past() for _ in model.decoder.blocks] for model in ensemble.models]
+        self._encodings = encodings or ensemble.encode(source, mt)
+        self._pasts = [model.new_pasts() for model in ensemble.models]
         self._points = bool(edit_penalty) or any(model.copy_head for model in ensemble.models)
         self._before: Trail | None = None
         self._trail: Trail | None = None  # of the last read
@@ -48,9 +55,10 @@ class Reader:
             self._trail = follow(self.mt, output, self._before)
             bearings = Bearings.of(self._trail, self._ensemble.device)
         pieces, rated = self._tensor(output), []
+        layout = Layout.in_turn(self.length, output.shape[1], pieces.device)
         for number, model in enumerate(self._ensemble.models):
             decoded = model.decode(
-                self._encodings[number], pieces, bearings, pasts=self._pasts[number], start=self.length
+                self._encodings[number], pieces, bearings, pasts=self._pasts[number], layout=layout
             )
             rated.append(self._probabilities(model, decoded, self._ensemble.classifiers[number]))
         self.length, self.passes = self.length + output.shape[1], self.passes + 1
@@ -76,7 +84,9 @@ class Reader:
             self._encodings = [encoding.select(self._tensor(segments)) for encoding in self._encodings]
 
     def _probabilities(self, model: Model, decoded: Decoded, classifier: Classifier) -> Tensor:
-        logits = torch.nn.functional.linear(decoded.vectors, classifier.weight, classifier.bias).float()
+        logits = (decoded.vectors.to(classifier.weight.dtype) @ classifier.weight.T).float() + classifier.bias
+        if decoded.translation:
+            logits = logits.log_softmax(2)
         if decoded.copies is not None:
             logits = torch.cat([logits, decoded.copies], 2)
         shares, written = logits.softmax(2), len(classifier.pieces)

@@ -1,108 +1,127 @@
-"""Runs a model or an ensemble on real segments, and weighs each edit that it makes."""
+"""Runs a model or an ensemble on real segments, and weighs each edit: its own, and other proposers'."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 
-from ape_engine.neural.architecture import MAX_PIECES, PAD
-from ape_engine.neural.batches import Ids, by_length, padded, shifted
+from ape_engine.neural.architecture import MAX_PIECES
 from ape_engine.neural.changes import edits_between
 from ape_engine.neural.conventions import View
 from ape_engine.neural.folder import Description
-from ape_engine.neural.reader import Ensemble, Reader
-from ape_engine.neural.search import Search, search
-from ape_engine.neural.vetting import Proposal
+from ape_engine.neural.forks import Tree, Weighed, weigh_trees
+from ape_engine.neural.model import LONGEST_OUTPUT, Encoding
+from ape_engine.neural.proposal import Proposal
+from ape_engine.neural.reader import Ensemble
+from ape_engine.neural.search import Search, search, searched
 from ape_engine.text.edits import Edit, apply_edits
 from ape_engine.text.segment import LONGEST_SEGMENT
 
 _SEGMENTS = 500  # between two reports of progress
-_WEIGHED_PIECES = 1_500
-_LEAST = 1e-30  # the probability of a piece that the model cannot write
 
 
-class _Seen(NamedTuple):
+@dataclass(slots=True)
+class _Segment:
     source: View
     mt: View
+    text: str  # of the mt
+    others: Sequence[Edit]
+    own: list[Edit] = field(default_factory=list)
+
+    def with_edits(self, edits: Sequence[Edit]) -> list[int]:
+        return self.mt.encode(apply_edits(self.text, edits))
+
+    def trees(self, row: int, among: bool) -> list[Tree]:
+        """The mt against each edit alone. Then, with `among`, all of the model's against all but each."""
+        own, every = self.own, [*self.own, *self.others]
+        trees = [Tree(row, self.mt.pieces, [self.with_edits([edit]) for edit in every])] if every else []
+        if among and len(own) > 1:
+            rest = [self.with_edits(own[:n] + own[n + 1 :]) for n in range(len(own))]
+            trees.append(Tree(row, self.with_edits(own), rest))
+        return trees
+
+    def proposals(self, weighed: Sequence[Weighed], odds: np.ndarray) -> list[Proposal]:
+        """`odds` are the tagger's for each piece of the mt, and for its end."""
+        (total, forks), *together = weighed
+        among = [fork.reversed() for each in together for fork in each.forks]
+        length, expected = len(odds), float(0.5 + 0.5 * np.tanh(odds / 2).mean())
+        strangeness = (len(self.source.pieces) + length) / (self.source.characters + self.mt.characters)
+        return [
+            Proposal(
+                edit,
+                fork.gain,
+                -(total + fork.gain) / length,
+                strangeness,
+                fork,
+                among[number] if number < len(among) else fork,
+                float(odds[fork.start : max(fork.stop, fork.start + 1)].mean()),
+                expected,
+                is_own=number < len(self.own),
+            )
+            for number, (edit, fork) in enumerate(zip([*self.own, *self.others], forks, strict=True))
+        ]
 
 
 class Rewriter:
-    def __init__(self, description: Description, ensemble: Ensemble) -> None:
-        self.description, self._ensemble = description, ensemble
+    def __init__(self, description: Description, ensemble: Ensemble, reach: int | None = None) -> None:
+        """With a `reach`, an edit is weighed by only so many pieces after it, but also among the others."""
+        self.description, self._ensemble, self._reach = description, ensemble, reach
 
     def propose(
         self,
         pairs: Sequence[tuple[str, str]],
         how: Search,
         progress: Callable[[int, int], None] | None = None,
+        others: Sequence[Sequence[Edit]] = (),
     ) -> list[list[Proposal]]:
-        """The edits for each source and mt. A segment that is too long for the model gets none."""
+        """For each source and mt, the model's edits and then its `others`. One that is too long gets none."""
         proposals: list[list[Proposal]] = []
+        others = others or [()] * len(pairs)
         for start in range(0, len(pairs), _SEGMENTS):
-            proposals += self._propose(pairs[start : start + _SEGMENTS], how)
+            batch = slice(start, start + _SEGMENTS)
+            proposals += self._propose(pairs[batch], others[batch], how)
             if progress:
                 progress(len(proposals), len(pairs))
         return proposals
 
     def translate(self, sources: Sequence[str], how: Search) -> list[str]:
         """For a model that was trained with an empty mt. A source that is too long is cut."""
-        views = [self._see(source[:LONGEST_SEGMENT], source[:LONGEST_SEGMENT]) for source in sources]
-        outputs = search(self._ensemble, [(view.source.pieces[:MAX_PIECES], []) for view in views], how)
-        return [view.mt.decode(output) for view, output in zip(views, outputs, strict=True)]
-
-    def _propose(self, pairs: Sequence[tuple[str, str]], how: Search) -> list[list[Proposal]]:
-        short = {
-            n: self._see(*pair) for n, pair in enumerate(pairs) if max(map(len, pair)) <= LONGEST_SEGMENT
-        }
-        views = {n: seen for n, seen in short.items() if all(0 < len(v.pieces) <= MAX_PIECES for v in seen)}
-        outputs = search(self._ensemble, [(source.pieces, mt.pieces) for source, mt in views.values()], how)
-        knows = self.description.vocabulary.knows
-        edits = {
-            n: edits_between(*pairs[n], mt.decode(mt.pieces), mt.decode(output), knows)
-            for (n, (_, mt)), output in zip(views.items(), outputs, strict=True)
-            if output != mt.pieces
-        }
-        weighed = self._weigh([(views[n], pairs[n][1], found) for n, found in edits.items() if found])
-        proposals = dict(zip((n for n in edits if edits[n]), weighed, strict=True))
-        return [proposals.get(n, []) for n in range(len(pairs))]
-
-    def _see(self, source: str, mt: str) -> _Seen:
-        about = self.description
-        return _Seen(View(source, about.source, about.vocabulary), View(mt, about.target, about.vocabulary))
-
-    def _weigh(self, segments: Sequence[tuple[_Seen, str, list[Edit]]]) -> list[list[Proposal]]:
-        """Compares the mt as it is with the mt after each edit alone."""
-        rows = [
-            (seen.source.pieces, seen.mt.pieces, seen.mt.encode(apply_edits(mt, made))[: 2 * MAX_PIECES])
-            for seen, mt, edits in segments
-            for made in ([], *([edit] for edit in edits))
+        views = [
+            self.description.see(source[:LONGEST_SEGMENT], source[:LONGEST_SEGMENT]) for source in sources
         ]
-        scores = iter(log_likelihoods(self._ensemble, rows))
-        proposals = []
-        for seen, _, edits in segments:
-            unchanged = next(scores)
-            found = [(edit, next(scores)) for edit in edits]
-            length = len(seen.mt.pieces) + 1
-            strangeness = (len(seen.source.pieces) + length) / (seen.source.characters + seen.mt.characters)
-            proposals.append(
-                [Proposal(edit, score - unchanged, -score / length, strangeness) for edit, score in found]
-            )
-        return proposals
+        outputs = search(self._ensemble, [(source.pieces[:MAX_PIECES], []) for source, _ in views], how)
+        return [target.decode(output) for (_, target), output in zip(views, outputs, strict=True)]
 
+    @torch.inference_mode()
+    def _propose(
+        self, pairs: Sequence[tuple[str, str]], others: Sequence[Sequence[Edit]], how: Search
+    ) -> list[list[Proposal]]:
+        segments = {}
+        for number, (source, mt) in enumerate(pairs):
+            if source.strip() and max(len(source), len(mt)) <= LONGEST_SEGMENT:
+                views = self.description.see(source, mt)
+                if all(0 < len(view.pieces) <= MAX_PIECES for view in views):
+                    segments[number] = _Segment(*views, mt, others[number])
+        numbers, knows = list(segments), self.description.vocabulary.knows
+        inputs = [(each.source.pieces, each.mt.pieces) for each in segments.values()]
+        found: dict[int, list[Proposal]] = {}
+        for group, encodings, outputs in searched(self._ensemble, inputs, how):
+            batch = [numbers[position] for position in group]
+            for number, output in zip(batch, outputs, strict=True):
+                if output != (view := segments[number].mt).pieces:
+                    seen = view.decode(view.pieces)
+                    segments[number].own = edits_between(*pairs[number], seen, view.decode(output), knows)
+            found.update(zip(batch, self._weigh([segments[n] for n in batch], encodings), strict=True))
+        return [found.get(number, []) for number in range(len(pairs))]
 
-@torch.inference_mode()
-def log_likelihoods(ensemble: Ensemble, rows: Sequence[tuple[Ids, Ids, Ids]]) -> list[float]:
-    """Of each output, given its src and mt. Rows that share those two share their encoding."""
-    scores = np.zeros(len(rows))
-    for group in by_length(rows, _WEIGHED_PIECES):
-        inputs: dict[tuple[tuple[int, ...], ...], int] = {}
-        owners = np.array([inputs.setdefault(tuple(map(tuple, rows[n][:2])), len(inputs)) for n in group])
-        source, mt = (padded(column) for column in zip(*inputs, strict=True))
-        reader, outputs = Reader(ensemble, source, mt), padded([rows[n][2] for n in group])
-        reader.select(owners, owners)
-        wanted = torch.from_numpy(outputs).to(ensemble.device)
-        rated = reader.read(shifted(outputs)).gather(2, wanted[:, :, None])[:, :, 0].clamp(min=_LEAST).log()
-        scores[group] = rated.masked_fill(wanted == PAD, 0).cpu().double().sum(1).numpy()
-    found: list[float] = scores.tolist()
-    return found
+    def _weigh(self, segments: Sequence[_Segment], encodings: Sequence[Encoding]) -> list[list[Proposal]]:
+        trees = [segment.trees(row, among=bool(self._reach)) for row, segment in enumerate(segments)]
+        every = [tree for own in trees for tree in own]
+        weighed = iter(weigh_trees(self._ensemble, encodings, every, self._reach or LONGEST_OUTPUT))
+        tagged = self._ensemble.models[0].suspicions(encodings[0])
+        odds = np.zeros(encodings[0].pieces.shape) if tagged is None else tagged.cpu().numpy()
+        return [
+            segment.proposals([next(weighed) for _ in own], row[: len(segment.mt.pieces) + 1]) if own else []
+            for segment, own, row in zip(segments, trees, odds, strict=True)
+        ]

@@ -1,7 +1,7 @@
 """Finds the likeliest output: greedily, greedily with the mt as a draft, or with a beam."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ import torch
 
 from ape_engine.neural.architecture import END, PAD, START
 from ape_engine.neural.batches import Ids, by_length, padded
-from ape_engine.neural.model import LONGEST_OUTPUT
+from ape_engine.neural.model import LONGEST_OUTPUT, Encoding
 from ape_engine.neural.pointer import Pieces, Trail, follow
 from ape_engine.neural.reader import Ensemble, Reader
 
@@ -28,17 +28,24 @@ class Search:
 def search(ensemble: Ensemble, segments: Sequence[tuple[Ids, Ids]], how: Search) -> list[list[int]]:
     """The output for each src and mt."""
     outputs: list[list[int]] = [[] for _ in segments]
-    for group in by_length(segments, _BATCH_PIECES * 2 // (how.beam + 1)):
-        source, mt = (padded([segments[position][column] for position in group]) for column in range(2))
-        reader = Reader(ensemble, source, mt, how.edit_penalty, how.beam)
-        limits = output_limits(source, mt)
-        if how.beam > 1:
-            found = beam_search(reader, limits, how.beam, how.length_penalty)
-        else:
-            found = (drafted if len(group) <= _DRAFTED_ROWS else greedy)(reader, limits)
+    for group, _, found in searched(ensemble, segments, how):
         for position, output in zip(group, found, strict=True):
             outputs[position] = output
     return outputs
+
+
+def searched(
+    ensemble: Ensemble, segments: Sequence[tuple[Ids, Ids]], how: Search
+) -> Iterator[tuple[list[int], list[Encoding], list[list[int]]]]:
+    """Batch by batch: the segments' positions, their encodings and their outputs."""
+    for group in by_length(segments, _BATCH_PIECES * 2 // (how.beam + 1)):
+        source, mt = (padded([segments[position][column] for position in group]) for column in range(2))
+        encodings, limits = ensemble.encode(source, mt), output_limits(source, mt)
+        reader = Reader(ensemble, source, mt, how.edit_penalty, how.beam, encodings)
+        if how.beam > 1:
+            yield group, encodings, beam_search(reader, limits, how.beam, how.length_penalty)
+        else:
+            yield group, encodings, (drafted if len(group) <= _DRAFTED_ROWS else greedy)(reader, limits)
 
 
 def output_limits(source: Pieces, mt: Pieces) -> Pieces:

@@ -4,10 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
+from ape_engine.neural.proposal import Proposal
+from ape_engine.neural.regression import logistic, ridge
 from ape_engine.text.edits import Edit
 from ape_engine.text.tokens import Tokens, shortest_word
 
@@ -18,13 +19,6 @@ _SMALL_EDIT = 4.0  # words; this many are always allowed
 _FAMILIAR = 1.35  # times the median strangeness is always allowed
 _CAUTION = 1.0  # standard deviations by which the edits above a bar must have helped
 _RIDGE, _MOST_SAVED = 3.0, 3
-
-
-class Proposal(NamedTuple):
-    edit: Edit
-    gain: float  # nats by which the model prefers the mt with this one edit to the mt as it is
-    doubt: float  # nats for each piece of that edited mt
-    strangeness: float  # pieces for each character of the segment: high in a domain that the model never saw
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,10 +59,10 @@ def fit_bar(proposals: Sequence[Proposal], savings: Sequence[int]) -> Bar | None
     middling, strange = np.quantile([each.strangeness for each in helpful], [0.5, _USUAL]).tolist()
     modest = [number for number, proposal in enumerate(proposals) if _size(proposal.edit) <= most_words]
     inputs, saved = np.array([_features(proposals[n]) for n in modest]), np.array(savings)[modest]
-    moments = inputs.T @ inputs + _RIDGE * np.eye(inputs.shape[1])
-    weights = np.linalg.solve(moments, inputs.T @ saved.clip(-_MOST_SAVED, _MOST_SAVED))
+    weights = ridge(inputs, saved.clip(-_MOST_SAVED, _MOST_SAVED), _RIDGE)
+    odds = logistic(np.column_stack([inputs @ weights, np.ones(len(inputs))]), saved > 0, pull=1)
     limits = 0.0, most_words, max(_FAMILIAR * middling, strange)
-    bar = Bar(weights.tolist(), *limits, *_logistic(inputs @ weights, saved > 0))
+    bar = Bar(weights.tolist(), *limits, *odds.tolist())
     return raised(bar, proposals, savings)
 
 
@@ -117,13 +111,3 @@ def _size(edit: Edit) -> float:
 
 def _words(tokens: Counter[str]) -> float:
     return sum(count / shortest_word(token) for token, count in tokens.items())
-
-
-def _logistic(values: np.ndarray, helped: np.ndarray) -> tuple[float, float]:
-    """Newton's method, with a weak pull towards zero that keeps a clean split finite."""
-    inputs, weights = np.column_stack([values, np.ones(len(values))]), np.zeros(2)
-    for _ in range(25):
-        chances = 0.5 + 0.5 * np.tanh(inputs @ weights / 2)
-        curvature = (inputs.T * (chances * (1 - chances))) @ inputs + np.eye(2)
-        weights += np.linalg.solve(curvature, inputs.T @ (helped - chances) - weights)
-    return float(weights[0]), float(weights[1])

@@ -9,7 +9,7 @@ import sentencepiece
 
 from ape_engine.neural.architecture import END, PAD, START, UNKNOWN
 
-_WORD_START = "▁"
+WORD_START = "▁"
 _RESERVED = END + 1 + 256  # special pieces and bytes
 _COVERAGE = 0.9999
 
@@ -42,7 +42,7 @@ class Vocabulary:
         return str(self._processor.decode(list(pieces)))
 
     def knows(self, character: str) -> bool:
-        return character == " " or (character != _WORD_START and self._processor[character] != UNKNOWN)
+        return character == " " or (character != WORD_START and self._processor[character] != UNKNOWN)
 
     def without_rare(self, texts: Iterable[str], threshold: int) -> "Vocabulary":
         """Drops the pieces that `texts` hold fewer than `threshold` times (Sennrich et al. 2016)."""

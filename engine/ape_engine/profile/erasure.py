@@ -21,6 +21,7 @@ class Erased:
     segments: int
     drafts: int
     terms: int
+    adapters: int = 0
 
 
 def erase_segment(log: Database, text: str) -> Erased:

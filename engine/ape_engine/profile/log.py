@@ -1,5 +1,6 @@
 """The edit log, which is the only truth, as one language pair sees it."""
 
+import json
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from ape_engine.text.edits import Edit
 from ape_engine.text.segment import Term
 
 _HISTORY = 4  # past translations of one source that are compared
+_RECORD, _RECORD_REACH = 60, 2_000  # verdicts that make a track record, and the entries they are sought in
 
 
 class Position(NamedTuple):
@@ -145,6 +147,15 @@ class PairLog:
         rows = self.database.execute(query, (edit_key(edit.original, edit.replacement), most))
         return [entry for entry, accepted in rows if not accepted]
 
+    def latest_verdicts(self, proposer: str, since: float) -> list[bool]:
+        """Whether each of a proposer's latest edits was kept, in entries that are younger than `since`."""
+        query = (
+            f"SELECT edits FROM entries WHERE id > ? AND time > ? AND instr(edits, ?) AND {self._visible} "
+            f"ORDER BY id DESC LIMIT {_RECORD}"
+        )
+        rows = self.database.execute(query, (self.position().entry - _RECORD_REACH, since, f'"{proposer}"'))
+        return [edit[4] for (edits,) in rows for edit in json.loads(edits) if edit[3] == proposer][:_RECORD]
+
     def drafts(self, places: Iterable[Place]) -> dict[Place, Draft]:
         by_key = {place.key: place for place in places}
         query = (
@@ -209,6 +220,19 @@ class PairLog:
         """Oldest first."""
         query = f"SELECT id, source, mt, pe FROM entries WHERE id > ? AND {self._visible} ORDER BY id LIMIT ?"
         return list(map(Logged._make, self.database.execute(query, (entry, most))))
+
+    def latest_entries(self, most: int) -> list[Logged]:
+        """So many triplets and so many TM entries, oldest first."""
+        query = f"SELECT id, source, mt, pe FROM entries WHERE (mt IS NULL) = ? AND {self._visible} "
+        rows = (self.database.execute(query + "ORDER BY id DESC LIMIT ?", (kind, most)) for kind in (0, 1))
+        return sorted(Logged._make(row) for kind in rows for row in kind)
+
+    def entries(self, numbers: Iterable[int]) -> list[Logged]:
+        """Those that are still there, oldest first."""
+        rows = self.database.select_in(
+            "SELECT id, source, mt, pe FROM entries WHERE id IN ({})", list(numbers)
+        )
+        return sorted(map(Logged._make, rows))
 
     def nth_latest_triplet(self, after: int, n: int) -> int:
         """The id of the nth newest entry with an MT, or 0 if fewer than that come after `after`."""

@@ -13,6 +13,7 @@ from ape_engine.correct.memory import store
 from ape_engine.correct.memory.features import Weighing
 from ape_engine.correct.memory.proposals import Proposal, propose
 from ape_engine.correct.memory.support import Support
+from ape_engine.correct.memory.traces import Traces, traces
 from ape_engine.profile.index import Index, State
 from ape_engine.profile.records import Logged
 from ape_engine.text.edits import Edit
@@ -29,6 +30,14 @@ _EXAMPLES = 3
 class Offer:
     edit: Edit
     margin: float  # expected edits saved, above the profile's bar; below 0 it only completes a pair of quotes
+    gain: float = 0.0  # expected edits saved
+    is_steady: bool = False
+    middle_case: int = 0  # the median of the log entries in which its rule held
+
+    def against(self, bar: float) -> "Offer":
+        """Where the bar is higher by so much."""
+        margin = max(self.margin - bar, 0.01) if self.is_steady else self.margin - bar
+        return Offer(self.edit, margin, self.gain, self.is_steady, self.middle_case)
 
 
 class EditMemory:
@@ -37,8 +46,13 @@ class EditMemory:
         self._row: object = None
         self._calibration: Calibration | None = None
 
-    def offers(self, pairs: Sequence[tuple[str, str]]) -> list[list[Offer]]:
-        """For each source and MT, the edits worth making, best first. They may overlap."""
+    def offers(
+        self, pairs: Sequence[tuple[str, str]], bar: float = 0, least_chance: float = 1
+    ) -> list[list[Offer]]:
+        """For each source and MT, the edits worth making, best first. They may overlap.
+
+        `bar` adds to the profile's own. Edits below it come too if they help with `least_chance`.
+        """
         with self.index.reading():
             if not store.totals(self.index).segments:
                 return [[] for _ in pairs]
@@ -47,7 +61,14 @@ class EditMemory:
         every = [proposal for _, proposals, _ in weighed for proposal in proposals]
         features = np.array([row for _, _, rows in weighed for row in rows])
         verdicts = zip(*calibration.worth(features, _is_style(every)), strict=True) if every else iter(())
-        return [_offers(mt, [(p, *next(verdicts)) for p in proposals]) for mt, proposals, _ in weighed]
+        return [
+            _offers(mt, [(p, *next(verdicts)) for p in proposals], bar, least_chance)
+            for mt, proposals, _ in weighed
+        ]
+
+    def traces(self, source: str, mt: str, edits: Sequence[Edit]) -> Traces:
+        with self.index.reading():
+            return traces(self.index, source, mt, edits)
 
     @contextmanager
     def learning(self) -> Iterator[None]:
@@ -118,16 +139,29 @@ def _is_style(proposals: list[Proposal]) -> Mask:
     return np.array([proposal.is_style for proposal in proposals])
 
 
-def _offers(mt: str, verdicts: list[tuple[Proposal, float, float]]) -> list[Offer]:
-    offers = []
-    margins = [
-        max(margin, 0.01) if _is_steady(p.supports[0], chance) else margin for p, margin, chance in verdicts
+def _offers(
+    mt: str, verdicts: list[tuple[Proposal, float, float, float]], bar: float, least_chance: float
+) -> list[Offer]:
+    steady = [_is_steady(proposal.supports[0], chance) for proposal, _, chance, _ in verdicts]
+    wanted = [
+        is_steady or margin > bar or chance >= least_chance
+        for (_, margin, chance, _), is_steady in zip(verdicts, steady, strict=True)
     ]
-    if any(margin > 0 for margin in margins):
-        for (proposal, _, confidence), margin in zip(verdicts, margins, strict=True):
-            if margin > 0 or proposal.is_style:
-                offers.append(Offer(_edit(mt, proposal, confidence), margin))
+    if not any(wanted):
+        return []
+    offers = [
+        Offer(_edit(mt, proposal, chance), margin, gain, is_steady, _middle_case(proposal)).against(bar)
+        for (proposal, margin, chance, gain), is_steady, is_wanted in zip(
+            verdicts, steady, wanted, strict=True
+        )
+        if is_wanted or proposal.is_style
+    ]
     return sorted(offers, key=lambda offer: -offer.margin)
+
+
+def _middle_case(proposal: Proposal) -> int:
+    held = proposal.supports[0].held
+    return held[len(held) // 2][0]
 
 
 def _is_steady(support: Support, confidence: float) -> bool:

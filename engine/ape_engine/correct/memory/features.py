@@ -45,11 +45,14 @@ class Weighing:
             *self._contexts(main),
             *self._other_windows(proposal),
             *self._nearest(proposal),
-            *self._fluency(pair_keys(old)),
-            *self._fluency(pair_keys(new)),
-            *self._source_ties(old[1:-1], new[1:-1]),
+            *self.wording(old, new),
             *self._form(proposal),
         ]
+
+    def wording(self, old: list[int], new: list[int]) -> list[float]:
+        """The features that need no rule behind the edit."""
+        fluency = *self._fluency(pair_keys(old)), *self._fluency(pair_keys(new))
+        return [*fluency, *self._source_ties(old[1:-1], new[1:-1])]
 
     def _record(self, support: Support) -> list[float]:
         """How often, how lately and how steadily the rule held."""

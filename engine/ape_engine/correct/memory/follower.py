@@ -15,7 +15,7 @@ from ape_engine.profile.log import PairLog, Position
 Progress = Callable[[int, int], None]  # segments done, and in all
 
 _STEP = 1000  # entries to a transaction
-_CALIBRATING = 3000  # the latest triplets of a large import; older ones would have all but decayed
+CALIBRATING = 3000  # the latest triplets of a large import; older ones would have all but decayed
 
 
 class Follower:
@@ -59,7 +59,7 @@ class Follower:
         with log.reading():
             end = log.position()
             removals, entries = log.removals_after(start), log.entries_after(start.entry, _STEP)
-            calibrate_after = log.nth_latest_triplet(start.entry, _CALIBRATING)
+            calibrate_after = log.nth_latest_triplet(start.entry, CALIBRATING)
         if start.entry > end.entry or start.removal > end.removal:  # the log was restored from a backup
             memory.index.reset()
             return Position(), end

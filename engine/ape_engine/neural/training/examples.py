@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ape_engine.errors import ApeError
 from ape_engine.neural.architecture import MAX_PIECES
-from ape_engine.neural.batches import Example
+from ape_engine.neural.batches import Example, Ids
 from ape_engine.neural.vocabulary import Vocabulary
 from ape_engine.text.segment import Triplet
 
@@ -23,23 +23,24 @@ class Census:
 
 
 def encoded(triplet: Triplet, vocabulary: Vocabulary) -> Example | None:
-    source, mt, pe = map(vocabulary.encode, triplet)
+    return fitting(*map(vocabulary.encode, triplet))
+
+
+def fitting(source: Ids, mt: Ids, pe: Ids) -> Example | None:
     return (source, mt, pe) if pe and max(len(source), len(mt), len(pe)) <= MAX_PIECES else None
 
 
-def write_examples(
-    path: Path, triplets: Iterable[Triplet], vocabulary: Vocabulary
-) -> tuple[Census, set[int]]:
-    """Also gives the pieces that occur in a pe."""
+def write_examples(path: Path, examples: Iterable[Example | None]) -> tuple[Census, set[int]]:
+    """Also gives the pieces that occur in a pe. None stands for a triplet that is left out."""
     kept = left_out = pe_pieces = without_mt = 0
     written: set[int] = set()
     path.unlink(missing_ok=True)
     with _explained(path), closing(sqlite3.connect(path)) as database, database:
         database.execute("PRAGMA journal_mode = OFF")
         database.execute("CREATE TABLE example (number INTEGER PRIMARY KEY, source, mt, pe)")
-        for triplet in triplets:
-            if example := encoded(triplet, vocabulary):
-                blobs = (array("H", pieces).tobytes() for pieces in example)
+        for example in examples:
+            if example:
+                blobs = (array("I", pieces).tobytes() for pieces in example)
                 database.execute("INSERT INTO example VALUES (?, ?, ?, ?)", (kept, *blobs))
                 written.update(example[2])
                 without_mt += not example[1]
@@ -54,7 +55,7 @@ def read_examples(path: Path, numbers: Sequence[int]) -> list[Example]:
     with _explained(path), closing(sqlite3.connect(path)) as database:
         database.execute("BEGIN")
         rows = (database.execute(query, (number,)).fetchone() for number in numbers)
-        return [(array("H", source), array("H", mt), array("H", pe)) for source, mt, pe in rows]
+        return [(array("I", source), array("I", mt), array("I", pe)) for source, mt, pe in rows]
 
 
 @contextmanager

@@ -24,7 +24,7 @@ _MOMENTS = "step", "exp_avg", "exp_avg_sq"
 
 class Learner:
     def __init__(self, model: Model, settings: Settings, machine: Machine, team: Team) -> None:
-        self.model, self._seed, self._team = model, settings.seed, team
+        self.model, self._seed, self._clip, self._team = model, settings.seed, settings.clip, team
         self._type = number_type(team.device, machine.precision)
         self._pass = machine.pass_pieces or (_CPU_PASS if team.device.type == "cpu" else _GPU_PASS)
         self._objective: nn.Module = Objective(model, settings)
@@ -50,6 +50,9 @@ class Learner:
             and (self._scaler.is_enabled() or nn.utils.get_total_norm(gradients).isfinite())
         ):
             return math.nan
+        if self._clip:
+            self._scaler.unscale_(self._adam)
+            nn.utils.clip_grad_norm_(self.model.parameters(), self._clip)
         self._adam.param_groups[0]["lr"] = rate
         self._scaler.step(self._adam)
         self._scaler.update()

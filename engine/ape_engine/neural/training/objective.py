@@ -1,9 +1,11 @@
-"""The loss of some rows of a batch: post-editing, and UdS's joint denoising."""
+"""The loss of some rows of a batch: post-editing, UdS's joint denoising, and an adapter's side tasks."""
 
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from rapidfuzz.distance import Indel
 from torch import Tensor, nn
 
 from ape_engine.neural.architecture import PAD
@@ -13,6 +15,8 @@ from ape_engine.neural.likelihood import likelihood
 from ape_engine.neural.model import Model, Noise
 from ape_engine.neural.pointer import Pieces
 from ape_engine.neural.training.settings import NoiseKind, Settings
+
+_BLIND_WEIGHT, _TAGGER_WEIGHT = 1.0, 0.3
 
 
 class Share(NamedTuple):
@@ -38,7 +42,13 @@ class Objective(nn.Module):
 
         def loss(given: Pieces, noise: Noise | None = None) -> Tensor:
             encoding = model.encode_mt(states, torch.from_numpy(given).to(model.device), drop, noise)
-            return likelihood(model, encoding, given, pe, drop).loss(settings.smoothing)
+            rated = likelihood(model, encoding, given, pe, drop)
+            total = rated.loss(settings.smoothing)
+            if rated.blind is not None:
+                total = total - _BLIND_WEIGHT * rated.blind.sum()
+            if (odds := model.suspicions(encoding)) is not None:
+                total = total + _TAGGER_WEIGHT * _tagging_loss(odds, given, pe)
+            return total
 
         if settings.noise == NoiseKind.NONE:
             return loss(mt)
@@ -47,6 +57,15 @@ class Objective(nn.Module):
         )
         noise = partial(with_noise, draws=draws[rows], strength=settings.noise_strength)
         return settings.ape_weight * loss(mt) + (1 - settings.ape_weight) * loss(pe, noise)  # equation 2
+
+
+def _tagging_loss(odds: Tensor, mt: Pieces, pe: Pieces) -> Tensor:
+    changed = np.ones(mt.shape, np.float32)
+    for row, before, after in zip(changed, mt.tolist(), pe.tolist(), strict=True):
+        for kept in Indel.opcodes(before, after).as_matching_blocks():
+            row[kept.a : kept.a + kept.size] = 0
+    wanted, real = (torch.from_numpy(array).to(odds.device) for array in (changed, mt != PAD))
+    return nn.functional.binary_cross_entropy_with_logits(odds[real], wanted[real], reduction="sum")
 
 
 def draw_noise(kind: NoiseKind, shape: tuple[int, ...], seed: int, device: torch.device) -> Tensor:

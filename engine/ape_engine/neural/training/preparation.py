@@ -23,7 +23,7 @@ from ape_engine.neural.folder import (
     save_model,
 )
 from ape_engine.neural.model import Model
-from ape_engine.neural.training.examples import write_examples
+from ape_engine.neural.training.examples import encoded, write_examples
 from ape_engine.neural.training.run_folder import Plan, RunFolder
 from ape_engine.neural.training.settings import Settings
 from ape_engine.neural.training.validation import MOST_TRIPLETS, Validation
@@ -74,7 +74,7 @@ def prepare(
         description = _describe(data, settings, report)
         model = _fresh(description, settings.seed)
     triplets = data.triplets(lambda done: report("encoding", done))
-    census, written = write_examples(run.examples, triplets, description.vocabulary)
+    census, written = write_examples(run.examples, (encoded(t, description.vocabulary) for t in triplets))
     valid = list(islice(stream_triplets(data.valid), MOST_TRIPLETS))
     validation = Validation(valid, description.vocabulary, settings.best_by)
     for stem, count in ((data.train[0], census.triplets), (data.valid, len(validation.triplets))):

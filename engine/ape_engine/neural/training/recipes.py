@@ -19,7 +19,8 @@ from ape_engine.neural.training.preparation import Data
 from ape_engine.neural.training.recipe_data import Corpora, Pantry
 from ape_engine.neural.training.run_folder import RunFolder
 from ape_engine.neural.training.settings import Limits, Machine, NoiseKind, Preset, Settings
-from ape_engine.neural.training.trainer import Watcher, train
+from ape_engine.neural.training.sitting import Watcher
+from ape_engine.neural.training.trainer import train
 from ape_engine.text.edits import apply_edits
 from ape_engine.text.scores import Comparison, compare, looks_tokenised
 

@@ -37,13 +37,13 @@ class RunFolder:
         self.plot, self._plan = self.path / "metrics.png", self.path / "plan.json"
 
     @contextmanager
-    def claimed(self) -> Iterator[None]:
+    def claimed(self, way_out: str = "Choose another folder.") -> Iterator[None]:
         make_folder(self.path / "checkpoints")
         lock = FileLock(self.path / "lock")
         try:
             lock.acquire(blocking=False)
         except Timeout as error:
-            raise ApeError(f"{self.model}: another run is at work here. Choose another folder.") from error
+            raise ApeError(f"{self.model}: another run is at work here. {way_out}") from error
         except OSError as error:
             raise ApeError(f"{self.path}: cannot be written ({error.strerror}).") from error
         try:

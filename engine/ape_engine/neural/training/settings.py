@@ -37,9 +37,12 @@ class Schedule:
     warmup: int  # steps
     peak_rate: float
     interval: int  # steps between checkpoints
+    anneals: bool = False  # the rate falls evenly to zero at the run's limit
 
-    def rate(self, step: int) -> float:
+    def rate(self, step: int, steps_left: float = math.inf) -> float:
         """The Noam schedule. Vaswani et al.'s equation 3 is this with a peak of (width × warm-up)^-0.5."""
+        if self.anneals:
+            return self.peak_rate * min(step / self.warmup, 1) * (1 - step / (step + steps_left))
         return self.peak_rate * min(step / self.warmup, math.sqrt(self.warmup / step))
 
 
@@ -79,6 +82,7 @@ class Settings:
     ape_weight: float = 0.5  # UdS's λ
     dropout: float = 0.1
     smoothing: float = 0.1
+    clip: float | None = None  # the gradient's greatest norm
     vocabulary: int | None = None
     batch: int | None = None
     warmup: int | None = None
@@ -140,6 +144,7 @@ class Limits:
     epochs: int | None = None
     minutes: float | None = None
     patience: int = 10  # checkpoints in a row that bring no new best
+    reserve: float = 0.0  # so many steps' time is kept back from `minutes`, up to half, for what follows
 
 
 @dataclass(frozen=True, slots=True)
