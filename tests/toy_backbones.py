@@ -1,4 +1,4 @@
-"""Tiny random checkpoints in the real layouts, and model-written post-edits that a real backbone can learn."""
+"""Tiny random checkpoints in the real layouts, and model-written post-edits for a real backbone."""
 
 import io
 import json
@@ -79,7 +79,7 @@ def write_t5(folder, **options):
 
 
 def write_marian(folder, marks=(), pickled=False, separate=False):
-    """As OPUS-MT's: `</s>` is first, `<pad>` is last and starts the decoder, and ids are not SentencePiece's."""
+    """As OPUS-MT's: `</s>` is first, `<pad>` is last and starts the decoder, and the ids are its own."""
     from transformers import MarianConfig, MarianMTModel
 
     folder.mkdir()

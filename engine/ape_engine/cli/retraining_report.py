@@ -19,11 +19,12 @@ class Narrator(Companion):
         self._may_download, self._status = may_download, terminal.StatusLine()
 
     def consent(self, name: str, size: int) -> None:
-        offer = f"{name} ({size / 1e6:,.0f} MB) from the Hugging Face hub"
+        offer = f"{name} ({math.ceil(size / 1e6):,} MB) from the Hugging Face hub"
         if self._may_download:
             self._status.say(f"Downloading {offer}.")
             return
-        print(f"Download {offer}? None of your text is sent. [y/N] ", end="", file=sys.stderr, flush=True)
+        question = f"Download {offer}? None of your text is sent. [y/N] "
+        print(question, end="" if sys.stdin.isatty() else "\n", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise ApeError(
                 f"{name} was not downloaded. Answer y, add --yes, or give a folder with --backbone."

@@ -31,7 +31,8 @@ class _Adapted:
     judge: JointJudge
 
     def offers(self, pairs: Pairs, memory: EditMemory, glossary: Glossary, bar: float) -> list[Offers]:
-        return [self.judge.offers(docket, bar) for docket in dockets(pairs, memory, glossary, self.weigh)]
+        found = dockets(pairs, memory, glossary, self.weigh, self.judge.is_familiar)
+        return [self.judge.offers(docket, bar) for docket in found]
 
 
 @dataclass(frozen=True, slots=True)

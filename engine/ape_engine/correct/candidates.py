@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ape_engine.correct.glossary import Glossary
 from ape_engine.correct.memory.edit_memory import EditMemory, Offer
+from ape_engine.correct.memory.traces import Novelty
 from ape_engine.neural.proposal import Proposal
 from ape_engine.text.edits import Edit, apply_edits
 
@@ -31,17 +32,28 @@ class Candidate(NamedTuple):
 class Docket(NamedTuple):
     unweighed: Offers
     candidates: list[Candidate]
-    words: int = 0
-    new_words: int = 0  # that the profile has never met
+    novelty: Novelty
 
 
-def dockets(pairs: Pairs, memory: EditMemory, glossary: Glossary, weigh: Weigh) -> list[Docket]:
+def dockets(
+    pairs: Pairs,
+    memory: EditMemory,
+    glossary: Glossary,
+    weigh: Weigh,
+    is_familiar: Callable[[Novelty], bool] = lambda _: True,
+) -> list[Docket]:
+    """The model is not asked about a segment that is unfamiliar."""
     found = [
-        Offers(glossary.propose(*pair), remembered)
-        for pair, remembered in zip(pairs, memory.offers(pairs, least_chance=_LEAST_CHANCE), strict=True)
+        Docket(Offers(glossary.propose(*pair), remembered), [], novelty)
+        for pair, remembered, novelty in zip(
+            pairs, memory.offers(pairs, every=True), memory.novelties(pairs), strict=True
+        )
     ]
-    proposed = weigh(pairs, [[*each.terms, *_likeliest(each.learned)] for each in found])
-    return [_docket(memory, *row) for row in zip(pairs, found, proposed, strict=True)]
+    asked = [(pair, docket) for pair, docket in zip(pairs, found, strict=True) if is_familiar(docket.novelty)]
+    others = [[*docket.unweighed.terms, *_likeliest(docket.unweighed.learned)] for _, docket in asked]
+    for (pair, docket), proposals in zip(asked, weigh([pair for pair, _ in asked], others), strict=True):
+        docket.candidates.extend(_candidates(memory, *pair, docket.unweighed, proposals))
+    return found
 
 
 def _likeliest(offers: Sequence[Offer]) -> list[Edit]:
@@ -49,20 +61,20 @@ def _likeliest(offers: Sequence[Offer]) -> list[Edit]:
     return sorted(edits, key=lambda edit: -edit.confidence)[:_MOST_REMEMBERED]
 
 
-def _docket(memory: EditMemory, pair: tuple[str, str], offers: Offers, proposals: list[Proposal]) -> Docket:
+def _candidates(
+    memory: EditMemory, source: str, mt: str, offers: Offers, proposals: list[Proposal]
+) -> list[Candidate]:
     """Edits that lead to the same text are one candidate. One that the model cannot see is none."""
-    source, mt = pair
     distinct: dict[str, Proposal] = {}
     for proposal in proposals:
         if proposal.gain:
             distinct.setdefault(apply_edits(mt, [proposal.edit]), proposal)
     if not distinct:
-        return Docket(offers, [])
+        return []
     remembered = {apply_edits(mt, [offer.edit]): offer for offer in reversed(offers.learned)}
     terms = {apply_edits(mt, [edit]): edit for edit in offers.terms}
-    words, new_words, wordings = memory.traces(source, mt, [each.edit for each in distinct.values()])
-    candidates = [
+    wordings = memory.wordings(source, mt, [each.edit for each in distinct.values()])
+    return [
         Candidate(proposal, remembered.get(text), terms.get(text), wording)
         for (text, proposal), wording in zip(distinct.items(), wordings, strict=True)
     ]
-    return Docket(offers, candidates, words, new_words)

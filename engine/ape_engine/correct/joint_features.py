@@ -23,6 +23,8 @@ def features(candidate: Candidate) -> list[float]:
         proposal.segment_suspicion,
         min(proposal.doubt, 2.0),
         proposal.is_own,
+        proposal.neighbours == 1,  # most often half of a move
+        proposal.neighbours > 1,
         bool(term),
         bool(offer),
         chance,

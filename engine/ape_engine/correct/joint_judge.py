@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -11,8 +11,9 @@ import numpy as np
 
 from ape_engine.correct.candidates import Candidate, Docket, Offers
 from ape_engine.correct.joint_features import features
-from ape_engine.correct.judge import GAIN, HELPS, LOSS, Matrix, observed, standardised
+from ape_engine.correct.judge import Matrix, standardised
 from ape_engine.correct.memory.edit_memory import Offer
+from ape_engine.correct.memory.traces import Novelty
 from ape_engine.errors import ApeError
 from ape_engine.formats.atomic import write_atomically
 from ape_engine.neural.regression import chances, logistic, ridge
@@ -21,52 +22,60 @@ from ape_engine.text.edits import Edit
 
 VERSION = 1
 _FILE = "judge.json"
-_RIDGE, _LOGISTIC_RIDGE = 60.0, 20.0
-_RISK, _BAR = 0.4, 0.1  # as in `calibration`
+_CHANCE_PULL, _SIZE_PULL, _LARGEST = 50.0, 200.0, 5
+_CONSTANT = 10.0  # an input so large that the pull towards zero barely touches its weight
+_HELPING_FOR_EACH_HARMING = 3.2  # among the held-back edits that clear the bar
+_BARS = np.arange(0.04, 0.8, 0.02)  # edits
+_SCANT = 30.0  # divided by the number of candidates, it adds to the bar: a fit to few of them flatters itself
 _TRIED = 3  # held-back cases of a glossary's edit, before the judge may overrule it
 _FAMILIAR = 0.98  # the share of held-back segments that are not too strange for the model
+_CLUMP = 3.0  # adds to their variance, since one new word also makes two new pairs
+_USUAL = 2.5  # standard deviations that are never too strange
 
 
 @dataclass(frozen=True, slots=True)
 class JointJudge:
+    """Four regressions: whether an edit helps, whether it harms, and by how many words in each case."""
+
     mean: Sequence[float]  # of each feature
     scale: Sequence[float]
-    weights: Sequence[Sequence[float]]  # (1 + features, 3): to a verdict, whose chance is in log-odds
+    weights: Sequence[Sequence[float]]  # (1 + features, 4)
+    bar: float  # edits that a candidate must be expected to save
     new_share: float  # of a held-back segment's words, how many the profile had never met
     most_strangeness: float
     tried_terms: Sequence[int]  # the keys of glossary edits
     last_entry: int  # that the model was trained on
 
     def offers(self, docket: Docket, bar: float = 0.0) -> Offers:
-        """Where the model is out of its depth, the other proposers' own verdicts stand."""
+        """`bar` adds to the judge's own. Where the model is out of its depth, the others' verdicts stand."""
         terms = {edit: edit for edit in docket.unweighed.terms}
         learned = {offer.edit: offer.against(bar) for offer in docket.unweighed.learned}
-        if docket.candidates and _strangeness(docket, self.new_share) <= self.most_strangeness:
-            for (proposal, offer, term, _), verdict in zip(
-                docket.candidates, self.verdicts(docket), strict=True
-            ):
-                edit = term or (offer.edit if offer else proposal.edit)
-                rated = replace(edit, confidence=round(float(np.clip(verdict[HELPS], 0.01, 0.99)), 2))
-                margin = float(verdict[GAIN] - _RISK * max(verdict[LOSS], 0)) - _BAR - bar
-                if not term:
-                    is_unopposed = offer and self._is_beyond_the_model(offer) and learned[edit].margin > 0
-                    learned[edit] = learned[edit] if is_unopposed and margin <= 0 else Offer(rated, margin)
-                elif _key(term) in self.tried_terms:
-                    terms[term] = rated
-                    if verdict[GAIN] < 0:
-                        del terms[term]
+        is_familiar = docket.candidates and self.is_familiar(docket.novelty)
+        for (proposal, offer, term, _), gain, chance in self._rated(docket.candidates) if is_familiar else ():
+            edit = term or (offer.edit if offer else proposal.edit)
+            rated, margin = replace(edit, confidence=round(chance, 2)), gain - self.bar - bar
+            if not term:
+                if margin > 0 or not (
+                    offer and self._is_beyond_the_model(offer) and learned[edit].margin > 0
+                ):
+                    learned[edit] = Offer(rated, margin, gain)
+            elif _key(term) in self.tried_terms:
+                terms[term] = rated
+                if gain < 0:
+                    del terms[term]
         return Offers(list(terms.values()), sorted(learned.values(), key=lambda offer: -offer.margin))
+
+    def is_familiar(self, novelty: Novelty) -> bool:
+        return _strangeness(novelty, self.new_share) <= self.most_strangeness
+
+    def _rated(self, candidates: Sequence[Candidate]) -> Iterator[tuple[Candidate, float, float]]:
+        inputs = _inputs(_rows(candidates), np.array(self.mean), np.array(self.scale))
+        gains, helps = _verdicts(inputs, np.array(self.weights))
+        return zip(candidates, gains.tolist(), helps.clip(0.01, 0.99).tolist(), strict=True)
 
     def _is_beyond_the_model(self, offer: Offer) -> bool:
         """No model vetoes a rule that has never failed, or that comes mostly from work it never saw."""
         return offer.is_steady or offer.middle_case > self.last_entry
-
-    def verdicts(self, docket: Docket) -> Matrix:
-        verdicts: Matrix = (
-            _inputs(docket.candidates, np.array(self.mean), np.array(self.scale)) @ self.weights
-        )
-        verdicts[:, HELPS] = chances(verdicts[:, HELPS])
-        return verdicts
 
     def write(self, folder: Path) -> None:
         write_atomically(folder / _FILE, [json.dumps({"version": VERSION, **asdict(self)}).encode()])
@@ -79,20 +88,22 @@ def fit_judge(
     candidates = [candidate for docket in dockets for candidate in docket.candidates]
     if not candidates:
         return None
-    rows = np.array([features(candidate) for candidate in candidates])
+    rows, saved = _rows(candidates), np.array([saving for own in savings for saving in own])
     mean, scale = rows.mean(0), rows.std(0) + 0.05
-    inputs, outcomes = (
-        _with_constant(standardised(rows, mean, scale)),
-        observed([n for s in savings for n in s]),
+    inputs, outcomes = _inputs(rows, mean, scale), (saved > 0, saved < 0)
+    weights = np.column_stack(
+        [logistic(inputs, happened, _CHANCE_PULL) for happened in outcomes]
+        + [ridge(inputs[own], np.abs(saved[own]).clip(1, _LARGEST) - 1, _SIZE_PULL) for own in outcomes]
     )
-    weights = ridge(inputs, outcomes, _RIDGE)
-    weights[:, HELPS] = logistic(inputs, outcomes[:, HELPS], _LOGISTIC_RIDGE)
-    weighed = [docket for docket in dockets if docket.candidates]
-    new_share = (sum(each.new_words for each in weighed) + 1) / (sum(each.words for each in weighed) + 2)
-    most = float(np.quantile([_strangeness(docket, new_share) for docket in weighed], _FAMILIAR))
+    bar = _lowest_bar(_verdicts(inputs, weights)[0], saved) + _SCANT / len(saved)
+    novelties = [docket.novelty for docket in dockets]
+    new_share = (sum(each.new for each in novelties) + 1) / (sum(each.words for each in novelties) + 2)
+    most = max(_USUAL, float(np.quantile([_strangeness(each, new_share) for each in novelties], _FAMILIAR)))
     terms = Counter(_key(candidate.term) for candidate in candidates if candidate.term)
     tried = [key for key, count in terms.items() if count >= _TRIED]
-    return JointJudge(mean.tolist(), scale.tolist(), weights.tolist(), new_share, most, tried, last_entry)
+    return JointJudge(
+        mean.tolist(), scale.tolist(), weights.tolist(), bar, new_share, most, tried, last_entry
+    )
 
 
 def read_judge(folder: Path) -> JointJudge:
@@ -105,20 +116,34 @@ def read_judge(folder: Path) -> JointJudge:
         raise ApeError(f"{folder / _FILE}: is missing or damaged ({error}). Run `ape retrain`.") from error
 
 
-def _inputs(candidates: Sequence[Candidate], mean: Matrix, scale: Matrix) -> Matrix:
-    return _with_constant(standardised(np.array([features(each) for each in candidates]), mean, scale))
+def _rows(candidates: Sequence[Candidate]) -> Matrix:
+    return np.array([features(candidate) for candidate in candidates])
 
 
-def _with_constant(rows: Matrix) -> Matrix:
-    """So large that the pull towards zero barely touches its weight."""
-    return np.column_stack([np.full(len(rows), 10.0), rows])
+def _inputs(rows: Matrix, mean: Matrix, scale: Matrix) -> Matrix:
+    return np.column_stack([np.full(len(rows), _CONSTANT), standardised(rows, mean, scale)])
 
 
-def _strangeness(docket: Docket, new_share: float) -> float:
+def _verdicts(inputs: Matrix, weights: Matrix) -> tuple[Matrix, Matrix]:
+    """The edits that each should save, and the chance that it saves any."""
+    outputs = inputs @ weights
+    helps, harms = chances(outputs[:, :2]).T
+    saved, added = (1 + outputs[:, 2:]).clip(1, _LARGEST).T
+    return helps * saved - harms * added, helps
+
+
+def _lowest_bar(gains: Matrix, saved: Matrix) -> float:
+    """A wrong edit costs the translator more trust than a right one earns."""
+    for bar in _BARS:
+        if (saved[gains > bar] > 0).sum() >= _HELPING_FOR_EACH_HARMING * (saved[gains > bar] < 0).sum():
+            break
+    return float(bar)
+
+
+def _strangeness(novelty: Novelty, new_share: float) -> float:
     """By how many standard deviations a segment has more new words than is usual."""
-    return (docket.new_words - new_share * docket.words) / math.sqrt(
-        docket.words * new_share * (1 - new_share)
-    )
+    usual = new_share * novelty.words
+    return (novelty.new - usual) / math.sqrt(_CLUMP + usual * (1 - new_share))
 
 
 def _key(edit: Edit) -> int:

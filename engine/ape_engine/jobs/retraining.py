@@ -19,6 +19,7 @@ from ape_engine.neural.pretrained.adapter import Adapter, read_adapter, save_ada
 from ape_engine.neural.pretrained.model import AdaptedModel
 from ape_engine.neural.pretrained.store import Backbone, Unavailable, default_names, obtain
 from ape_engine.neural.training.history import History
+from ape_engine.neural.training.learner import model_state
 from ape_engine.neural.training.run_folder import RunFolder
 from ape_engine.neural.training.sitting import Diverged, Watcher
 from ape_engine.profile.home import Profile
@@ -124,6 +125,7 @@ class _Retraining(Watcher):
         )
         adapter.write(run.path)
         write_atomically(run.path / _HELD_BACK, [json.dumps([held_back, time.monotonic() - start]).encode()])
+        run.write_state(model_state(model), History(), kept=set())
         return adapter, model, False
 
     def _read_log(self) -> Split:

@@ -21,13 +21,16 @@ _UNWRITABLE = re.compile(f"[\x00-\x1f\x7f-\x9f\ufffd-\uffff\u2028\u2029\u2047{CO
 _NUMBER = re.compile(r"(?<![A-Za-z\d])\d+")
 
 
-def edits_between(source: str, mt: str, seen: str, output: str, knows: Callable[[str], bool]) -> list[Edit]:
+def edits_between(
+    source: str, mt: str, seen: str, output: str, knows: Callable[[str], bool], join_moves: bool = True
+) -> list[Edit]:
     """`seen` is `mt` as the model saw it. A change to what the model cannot see or spell is left out."""
     if output == seen or not output.strip():
         return []
     places, guarded = _places(seen, mt), _guarded(mt)
     edits: list[Edit] = []
-    for start, end, new_start, new_end in _with_moves_joined(seen, output):
+    spans = list(changed_spans(Alignment(Tokens(seen), Tokens(output))))
+    for start, end, new_start, new_end in _with_moves_joined(spans, seen, output) if join_moves else spans:
         span, replacement = _original_span(mt, places, start, end), output[new_start:new_end]
         if span and mt[span[0] : span[1]] == seen[start:end] and not _UNWRITABLE.search(replacement):
             edit = Edit(*span, seen[start:end], replacement, _REASON, "model")
@@ -36,9 +39,8 @@ def edits_between(source: str, mt: str, seen: str, output: str, knows: Callable[
     return edits if not edits or _guarded(apply_edits(mt, edits)) == guarded else []
 
 
-def _with_moves_joined(seen: str, output: str) -> Iterator[Difference]:
+def _with_moves_joined(spans: list[Difference], seen: str, output: str) -> Iterator[Difference]:
     """A word that leaves one place and turns up in another makes one edit: half of a move is an error."""
-    spans = list(changed_spans(Alignment(Tokens(seen), Tokens(output))))
     gone = [_words(seen[span.start : span.end]) for span in spans]
     come = [_words(output[span.new_start : span.new_end]) for span in spans]
     first = last = 0

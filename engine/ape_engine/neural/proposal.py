@@ -36,3 +36,4 @@ class Proposal(NamedTuple):
     suspicion: float = 0.0  # the tagger's mean log-odds that the edit's place gets changed
     segment_suspicion: float = 0.0  # the share of the mt that it expects to be changed
     is_own: bool = True  # the model made this edit itself
+    neighbours: int = 0  # how many other edits of the model it overlaps

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_NEWTON_STEPS = 25
+_NEWTON_STEPS, _SETTLED = 25, 1e-7
 
 
 def ridge(inputs: np.ndarray, outcomes: np.ndarray, pull: float) -> np.ndarray:
@@ -14,7 +14,9 @@ def logistic(inputs: np.ndarray, happened: np.ndarray, pull: float) -> np.ndarra
     for _ in range(_NEWTON_STEPS):
         rates = chances(inputs @ weights)
         curvature = (inputs.T * (rates * (1 - rates))) @ inputs + pull * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, inputs.T @ (happened - rates) - pull * weights)
+        weights += (step := np.linalg.solve(curvature, inputs.T @ (happened - rates) - pull * weights))
+        if np.abs(step).max() < _SETTLED:
+            break
     return weights
 
 

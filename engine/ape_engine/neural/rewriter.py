@@ -1,6 +1,6 @@
 """Runs a model or an ensemble on real segments, and weighs each edit: its own, and other proposers'."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -27,18 +27,24 @@ class _Segment:
     mt: View
     text: str  # of the mt
     others: Sequence[Edit]
-    own: list[Edit] = field(default_factory=list)
+    own: list[Edit] = field(default_factory=list)  # they overlap where a move comes whole and in parts
+    parts: list[Edit] = field(default_factory=list)  # the model's edits with no moves joined
 
-    def with_edits(self, edits: Sequence[Edit]) -> list[int]:
+    def take(self, source: str, output: list[int], knows: Callable[[str], bool], in_parts: bool) -> None:
+        texts = source, self.text, self.mt.decode(self.mt.pieces), self.mt.decode(output)
+        self.parts = edits_between(*texts, knows, join_moves=False) if in_parts else []
+        self.own = list(dict.fromkeys(edits_between(*texts, knows) + self.parts))
+
+    def with_edits(self, edits: Iterable[Edit]) -> list[int]:
         return self.mt.encode(apply_edits(self.text, edits))
 
-    def trees(self, row: int, among: bool) -> list[Tree]:
-        """The mt against each edit alone. Then, with `among`, all of the model's against all but each."""
-        own, every = self.own, [*self.own, *self.others]
+    def trees(self, row: int) -> list[Tree]:
+        """The mt against each edit alone. Then all of the model's against all but each."""
+        every, parts = [*self.own, *self.others], self.parts
         trees = [Tree(row, self.mt.pieces, [self.with_edits([edit]) for edit in every])] if every else []
-        if among and len(own) > 1:
-            rest = [self.with_edits(own[:n] + own[n + 1 :]) for n in range(len(own))]
-            trees.append(Tree(row, self.with_edits(own), rest))
+        if len(parts) > 1:
+            rests = ([p for p in parts if p.start < edit.start or p.end > edit.end] for edit in self.own)
+            trees.append(Tree(row, self.with_edits(parts), list(map(self.with_edits, rests))))
         return trees
 
     def proposals(self, weighed: Sequence[Weighed], odds: np.ndarray) -> list[Proposal]:
@@ -58,6 +64,7 @@ class _Segment:
                 float(odds[fork.start : max(fork.stop, fork.start + 1)].mean()),
                 expected,
                 is_own=number < len(self.own),
+                neighbours=sum(other.start <= edit.end and edit.start <= other.end for other in self.own) - 1,
             )
             for number, (edit, fork) in enumerate(zip([*self.own, *self.others], forks, strict=True))
         ]
@@ -65,7 +72,8 @@ class _Segment:
 
 class Rewriter:
     def __init__(self, description: Description, ensemble: Ensemble, reach: int | None = None) -> None:
-        """With a `reach`, an edit is weighed by only so many pieces after it, but also among the others."""
+        """A `reach` is for a joint judge: an edit is then weighed by only so many pieces after it, but also
+        among the others, and a move is proposed in its parts too."""
         self.description, self._ensemble, self._reach = description, ensemble, reach
 
     def propose(
@@ -109,14 +117,13 @@ class Rewriter:
         for group, encodings, outputs in searched(self._ensemble, inputs, how):
             batch = [numbers[position] for position in group]
             for number, output in zip(batch, outputs, strict=True):
-                if output != (view := segments[number].mt).pieces:
-                    seen = view.decode(view.pieces)
-                    segments[number].own = edits_between(*pairs[number], seen, view.decode(output), knows)
+                if output != segments[number].mt.pieces:
+                    segments[number].take(pairs[number][0], output, knows, in_parts=bool(self._reach))
             found.update(zip(batch, self._weigh([segments[n] for n in batch], encodings), strict=True))
         return [found.get(number, []) for number in range(len(pairs))]
 
     def _weigh(self, segments: Sequence[_Segment], encodings: Sequence[Encoding]) -> list[list[Proposal]]:
-        trees = [segment.trees(row, among=bool(self._reach)) for row, segment in enumerate(segments)]
+        trees = [segment.trees(row) for row, segment in enumerate(segments)]
         every = [tree for own in trees for tree in own]
         weighed = iter(weigh_trees(self._ensemble, encodings, every, self._reach or LONGEST_OUTPUT))
         tagged = self._ensemble.models[0].suspicions(encodings[0])

@@ -9,11 +9,10 @@ import numpy as np
 from ape_engine.correct.calibration import Calibration, Habits, Trial
 from ape_engine.correct.gain import Gain
 from ape_engine.correct.judge import Mask, observed, shipped_judge
-from ape_engine.correct.memory import store
+from ape_engine.correct.memory import store, traces
 from ape_engine.correct.memory.features import Weighing
 from ape_engine.correct.memory.proposals import Proposal, propose
 from ape_engine.correct.memory.support import Support
-from ape_engine.correct.memory.traces import Traces, traces
 from ape_engine.profile.index import Index, State
 from ape_engine.profile.records import Logged
 from ape_engine.text.edits import Edit
@@ -47,28 +46,31 @@ class EditMemory:
         self._calibration: Calibration | None = None
 
     def offers(
-        self, pairs: Sequence[tuple[str, str]], bar: float = 0, least_chance: float = 1
+        self, pairs: Sequence[tuple[str, str]], bar: float = 0, every: bool = False
     ) -> list[list[Offer]]:
         """For each source and MT, the edits worth making, best first. They may overlap.
 
-        `bar` adds to the profile's own. Edits below it come too if they help with `least_chance`.
+        `bar` adds to the profile's own. With `every`, those below it come too.
         """
         with self.index.reading():
             if not store.totals(self.index).segments:
                 return [[] for _ in pairs]
             calibration = self._calibrated()
             weighed = weigh(self.index, pairs, calibration.habits)
-        every = [proposal for _, proposals, _ in weighed for proposal in proposals]
+        found = [proposal for _, proposals, _ in weighed for proposal in proposals]
         features = np.array([row for _, _, rows in weighed for row in rows])
-        verdicts = zip(*calibration.worth(features, _is_style(every)), strict=True) if every else iter(())
+        verdicts = zip(*calibration.worth(features, _is_style(found)), strict=True) if found else iter(())
         return [
-            _offers(mt, [(p, *next(verdicts)) for p in proposals], bar, least_chance)
-            for mt, proposals, _ in weighed
+            _offers(mt, [(p, *next(verdicts)) for p in proposals], bar, every) for mt, proposals, _ in weighed
         ]
 
-    def traces(self, source: str, mt: str, edits: Sequence[Edit]) -> Traces:
+    def novelties(self, pairs: Sequence[tuple[str, str]]) -> list[traces.Novelty]:
         with self.index.reading():
-            return traces(self.index, source, mt, edits)
+            return [traces.novelty(self.index, *(text[:LONGEST_SEGMENT] for text in pair)) for pair in pairs]
+
+    def wordings(self, source: str, mt: str, edits: Sequence[Edit]) -> list[list[float]]:
+        with self.index.reading():
+            return traces.wordings(self.index, source, mt, edits)
 
     @contextmanager
     def learning(self) -> Iterator[None]:
@@ -140,21 +142,15 @@ def _is_style(proposals: list[Proposal]) -> Mask:
 
 
 def _offers(
-    mt: str, verdicts: list[tuple[Proposal, float, float, float]], bar: float, least_chance: float
+    mt: str, verdicts: list[tuple[Proposal, float, float, float]], bar: float, every: bool
 ) -> list[Offer]:
     steady = [_is_steady(proposal.supports[0], chance) for proposal, _, chance, _ in verdicts]
-    wanted = [
-        is_steady or margin > bar or chance >= least_chance
-        for (_, margin, chance, _), is_steady in zip(verdicts, steady, strict=True)
-    ]
-    if not any(wanted):
+    if not (every or any(steady) or any(margin > bar for _, margin, _, _ in verdicts)):
         return []
     offers = [
-        Offer(_edit(mt, proposal, chance), margin, gain, is_steady, _middle_case(proposal)).against(bar)
-        for (proposal, margin, chance, gain), is_steady, is_wanted in zip(
-            verdicts, steady, wanted, strict=True
-        )
-        if is_wanted or proposal.is_style
+        Offer(_edit(mt, p, chance), margin, gain, is_steady, _middle_case(p)).against(bar)
+        for (p, margin, chance, gain), is_steady in zip(verdicts, steady, strict=True)
+        if every or is_steady or margin > bar or p.is_style
     ]
     return sorted(offers, key=lambda offer: -offer.margin)
 

@@ -47,7 +47,7 @@ _BIAS_PACE, _HINT_PACE, _TRUST_PACE = 5.0, 0.5, 0.3
 
 
 class AdaptedModel(Model):
-    """Before training, its decoder gives the backbone's own logits, and its copy head keeps most of the mt."""
+    """Before training, its decoder gives the backbone's logits, and its copy head keeps most of the mt."""
 
     copy_head: CopyHead
     fixed_bias: Tensor

@@ -22,6 +22,11 @@ _CPU_PASS, _GPU_PASS = 2_000, 8_000  # pieces
 _MOMENTS = "step", "exp_avg", "exp_avg_sq"
 
 
+def model_state(model: Model) -> dict[str, Tensor]:
+    """A learner's state before its first update."""
+    return {f"model/{name}": value for name, value in model.state_dict().items()}
+
+
 class Learner:
     def __init__(self, model: Model, settings: Settings, machine: Machine, team: Team) -> None:
         self.model, self._seed, self._clip, self._team = model, settings.seed, settings.clip, team
@@ -84,7 +89,7 @@ class Learner:
                 )
 
     def state(self) -> dict[str, Tensor]:
-        state = {f"model/{name}": value for name, value in self.model.state_dict().items()}
+        state = model_state(self.model)
         for name, parameter in self.model.named_parameters():
             state |= {f"{moment}/{name}": value for moment, value in self._adam.state[parameter].items()}
         if scaler := self._scaler.state_dict():
