@@ -69,7 +69,7 @@ def test_a_download_needs_consent_and_happens_once_for_all_profiles(retrain, hub
 
     agreed = retrain("acme", answer="y\n")
     assert agreed.returncode == 0
-    assert f"t5-base: the hub does not give it (HTTP 404). Using {OPUS} instead." in agreed.stderr
+    assert f"t5-small: the hub does not give it (HTTP 404). Using {OPUS} instead." in agreed.stderr
     assert sorted(hub.fetched) == [
         "config.json",
         "pytorch_model.bin",

@@ -79,7 +79,11 @@ def test_the_model_vetoes_the_memory_unless_its_rule_is_steady_or_newer(judge):
     assert made(judge, docket(-9, remembered(middle_case=LAST_TRAINED))) == []
     assert made(judge, docket(-9, remembered(middle_case=LAST_TRAINED + 1))) == [remembered().edit]
     assert made(judge, docket(-9, remembered(is_steady=True))) == [remembered().edit]
-    assert [edit.proposer for edit in made(judge, docket(9, replace(remembered(), margin=-1)))] == ["memory"]
+
+
+def test_an_edit_that_the_memory_would_withhold_is_the_models(judge):
+    assert [edit.proposer for edit in made(judge, docket(9, remembered()))] == ["memory"]
+    assert [edit.proposer for edit in made(judge, docket(9, replace(remembered(), margin=-1)))] == ["model"]
 
 
 def test_in_a_strange_segment_only_the_memory_speaks(judge):

@@ -161,6 +161,7 @@ def _config(**changes):
     [
         ("config.json", _config(model_type="bert"), "Name a T5 or Marian model"),
         ("config.json", _config(activation_function="tanh"), "unknown activation"),
+        ("config.json", _config(vocab_size=9), "not of the size"),
         ("config.json", _config(decoder_layers=9), "unknown layout"),
         ("config.json", lambda data: data[:20], "damaged"),
         ("pytorch_model.bin", lambda data: data[:2000], "damaged"),

@@ -22,6 +22,7 @@ from ape_engine.text.edits import Edit
 
 VERSION = 1
 _FILE = "judge.json"
+_AGREEMENT = "The neural model finds that it fits here."
 _CHANCE_PULL, _SIZE_PULL, _LARGEST = 50.0, 200.0, 5
 _CONSTANT = 10.0  # an input so large that the pull towards zero barely touches its weight
 _HELPING_FOR_EACH_HARMING = 3.2  # among the held-back edits that clear the bar
@@ -55,6 +56,8 @@ class JointJudge:
             edit = term or (offer.edit if offer else proposal.edit)
             rated, margin = replace(edit, confidence=round(chance, 2)), gain - self.bar - bar
             if not term:
+                if offer and learned[edit].margin <= 0:  # it takes the model's word to make this one
+                    rated = replace(rated, proposer="model", reason=f"{edit.reason} {_AGREEMENT}")
                 if margin > 0 or not (
                     offer and self._is_beyond_the_model(offer) and learned[edit].margin > 0
                 ):

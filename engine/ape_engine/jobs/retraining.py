@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -92,9 +92,7 @@ class _Retraining(Watcher):
             gate = Gate(self._log, memory_of(trained, self._progress("Indexing")), held_back)
             found = gate.dockets(weighing(adapter.rewriter(model)), self._progress("Trying the new model"))
             del model  # the present one needs its room
-            present = AttachedModel(self._shelf.profile, self._log)
-            texts = gate.texts_with(present, self._progress("Trying the present set-up"))
-            trial = gate.trial(found, texts, self._spoiled(sources), max(sources.trained))
+            trial = gate.trial(found, self._present_texts(gate), self._spoiled(sources), max(sources.trained))
             version = None if trial.objection else self._adopt(adapter, weights, trial)
             self._shelf.note_attempt(self._sources())
             self._shelf.clear_training()
@@ -107,7 +105,6 @@ class _Retraining(Watcher):
             adapter = read_adapter(run.path)
             if not request.backbone or self._backbone().digest == adapter.backbone.digest:
                 return adapter, adapter.fresh_model(self._device), True
-        self._read_log()  # so that nothing is downloaded for too few segments
         backbone, start = self._backbone(), time.monotonic()
         self._shelf.clear_training()
         parts = self._take_log()
@@ -147,14 +144,17 @@ class _Retraining(Watcher):
 
     def _backbone(self) -> Backbone:
         """The one that was asked for, or else the one in use, or else the best that can be had."""
+        triplets, translations, _ = self._read_log()  # so nothing is downloaded for too few segments
         if self._request.backbone:
             return obtain(self._request.backbone, self._companion.consent)
-        current, failures = self._shelf.current(), list[str]()
-        names = default_names(self._log.pair)
-        if current and current.is_adapter:
-            if (backbone := read_adapter(current.folder).backbone).folder.is_dir():
-                return backbone
-            names.insert(0, backbone.name)
+        texts = [each.pe for each in triplets + translations]
+        names = default_names(self._log.pair, adapting.is_hurried(texts, self._request.minutes, self._device))
+        if current := self._shelf.current():
+            with suppress(ApeError):
+                if (backbone := read_adapter(current.folder).backbone).folder.is_dir():
+                    return backbone
+                names.insert(0, backbone.name)
+        failures: list[str] = []
         for name in names:
             try:
                 backbone = obtain(name, self._companion.consent)
@@ -181,6 +181,14 @@ class _Retraining(Watcher):
         raise ApeError(
             "Text that the model was learning has been forgotten meanwhile. Run `ape retrain` again."
         )
+
+    def _present_texts(self, gate: Gate) -> list[str]:
+        progress = self._progress("Trying the present set-up")
+        try:
+            return gate.texts_with(AttachedModel(self._shelf.profile, self._log), progress)
+        except ApeError:
+            self._companion.remark("The model in use is damaged, so the new one is tried against none.")
+            return gate.texts_with(AttachedModel(None, self._log), progress)
 
     def _spoiled(self, sources: Sources) -> set[int]:
         current = self._shelf.current()

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+import torch
+
 from ape_engine.errors import ApeError
 from ape_engine.neural.architecture import MAX_PIECES
 from ape_engine.neural.batches import Example
@@ -36,6 +38,7 @@ _SYNTHESISED = 250  # segments at a time
 # The greatest share of the backbone's errors in a synthetic MT. What the judge is fitted on is nearly right,
 # since synthetic errors are easier to find than real ones.
 _TRAINING_ERRORS, _JUDGED_ERRORS = 0.8, 0.2
+_BASE_FLOP, _ENOUGH = 4e8, 2e6  # what a run takes for each character of an epoch; characters
 _JUDGING = 2.3  # times as long as training on a segment
 
 
@@ -58,6 +61,18 @@ def spare_memory() -> None:
     strewn over the heap, and the gaps between them grow to gigabytes."""
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
+
+
+def is_hurried(texts: Sequence[str], minutes: float, device: torch.device) -> bool:
+    """Whether t5-base could not even once get through these final texts, or through enough of them."""
+    rows = torch.ones(512, 768, dtype=backbone_type(device), device=device)
+    weight, seconds = rows.new_ones(3072, 768), []
+    for _ in range(5):
+        start = time.perf_counter()
+        (rows @ weight.T)[0, 0].item()
+        seconds.append(time.perf_counter() - start)
+    flops = 2 * len(rows) * weight.numel() / min(seconds)
+    return _BASE_FLOP * min(sum(map(len, texts)), _ENOUGH) > 60 * minutes * flops
 
 
 def describe_adapter(backbone: Backbone, languages: tuple[str, str], material: Material) -> Adapter:

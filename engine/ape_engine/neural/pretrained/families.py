@@ -92,10 +92,7 @@ class Family:
 def read_family(backbone: Backbone) -> Family:
     with intact(backbone):
         config = json.loads((backbone.folder / "config.json").read_bytes())
-        kind = config.get("model_type")
-        if kind not in ("t5", "marian"):
-            raise ApeError(f"{backbone.name}: is of the kind {kind!r}. Name a T5 or Marian model.")
-        family = _t5(config) if kind == "t5" else _marian(config)
+        family = {"t5": _t5, "marian": _marian}[config["model_type"]](config)
     if family.build.activation not in ACTIVATIONS:
         raise ApeError(f"{backbone.name}: has the unknown activation {family.build.activation!r}.")
     return family

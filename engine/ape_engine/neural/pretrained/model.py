@@ -121,6 +121,8 @@ class AdaptedModel(Model):
 
     def _with_our_rows(self, table: Tensor) -> Tensor:
         """The unknown piece and the spare ones get rows that are as large as any, and like no other."""
+        if len(table) not in self._family.rows:
+            raise ValueError("its embeddings are not of the size that its config gives")
         numbers, mean = torch.arange(1 + SPARES) * 2 + len(table) // 4, table.mean(0)
         new = mean + (table[numbers % len(table)] - table[(numbers + 1) % len(table)]) * 0.5**0.5
         start, end = table[[min(self._family.start, len(table) - 1), self._family.end]]

@@ -18,9 +18,10 @@ from ape_engine.profile.pairs import Pair
 Consent = Callable[[str, int], None]  # is given a name and its bytes, and raises unless they may be fetched
 
 WEIGHTS = "model.safetensors", "pytorch_model.bin"
-_OTHERS = "config.json", "spiece.model", "source.spm", "target.spm", "vocab.json", "target_vocab.json"
+_CONFIG = "config.json"
+_OTHERS = _CONFIG, "spiece.model", "source.spm", "target.spm", "vocab.json", "target_vocab.json"
 _NOTE = "backbone.json"
-_T5 = "google-t5/t5-base"
+_T5_BASE, _T5_SMALL = "google-t5/t5-base", "google-t5/t5-small"
 _T5_TARGETS = "de", "fr", "ro"  # what T5 learned to translate English into
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _KINDS = "Name a T5 or Marian model."
@@ -40,11 +41,12 @@ class Backbone:
         return _store() / self.digest
 
 
-def default_names(pair: Pair) -> list[str]:
-    """Best first."""
+def default_names(pair: Pair, is_hurried: bool = False) -> list[str]:
+    """Best first. `is_hurried` says that the time is too short for t5-base."""
     source, target = pair.source.name, pair.target.name
     opus = [f"Helsinki-NLP/opus-mt-{size}{source}-{target}" for size in ("", "tc-big-")]
-    return [_T5, *opus] if source == "en" and target in _T5_TARGETS else opus
+    t5 = [_T5_SMALL] if is_hurried else [_T5_BASE, _T5_SMALL]
+    return t5 + opus if source == "en" and target in _T5_TARGETS else opus
 
 
 def obtain(name: str, consent: Consent) -> Backbone:
@@ -84,8 +86,21 @@ def _fetch(name: str, consent: Consent) -> Backbone:
         raise ApeError(f"{name}: lacks the weights in one file, or a SentencePiece model. {_KINDS}")
     consent(name, sum(sizes[file] for file in files))
     with _hub_explained(name):
-        paths = [Path(hf_hub_download(name, file)) for file in files]
-    return _keep(name, paths[0].parent)
+        config = Path(hf_hub_download(name, _CONFIG))
+    _check_kind(name, config)
+    with _hub_explained(name):
+        for file in files:
+            hf_hub_download(name, file)
+    return _keep(name, config.parent)
+
+
+def _check_kind(name: str, config: Path) -> None:
+    try:
+        kind = json.loads(config.read_bytes())["model_type"]
+    except (ValueError, LookupError, TypeError) as error:
+        raise ApeError(f"{name}: its {_CONFIG} is damaged, or names no model_type. {_KINDS}") from error
+    if kind not in ("t5", "marian"):
+        raise ApeError(f"{name}: is of the kind {kind!r}. {_KINDS}")
 
 
 def _sizes(name: str) -> dict[str, int]:
@@ -106,7 +121,7 @@ def _needed(files: Sequence[str]) -> list[str]:
     """Those of `files` that make a backbone, or none if they do not."""
     weights = [file for file in WEIGHTS if file in files][:1]
     spells = "spiece.model" in files or {"source.spm", "target.spm", "vocab.json"} <= set(files)
-    is_whole = weights and spells and "config.json" in files
+    is_whole = weights and spells and _CONFIG in files
     return weights + [file for file in _OTHERS if file in files] if is_whole else []
 
 
@@ -114,6 +129,7 @@ def _keep(name: str, source: Path) -> Backbone:
     try:
         if not (files := _needed([path.name for path in source.iterdir()])):
             raise ApeError(f"{name}: lacks config.json, the weights or a SentencePiece model. {_KINDS}")
+        _check_kind(name, source / _CONFIG)
         backbone = Backbone(name, _digest([source / file for file in files]))
         _store().mkdir(parents=True, exist_ok=True)
         with FileLock(_store() / "lock"):
