@@ -51,7 +51,6 @@ RUNS = {
     "nmt-4k": Run(NMT, NMT_DEV, range(4_000)),
     "nmt-1k": Run(NMT, NMT_DEV, range(1_000)),
     "small": Run(NMT, NMT_DEV, options=SMALL),
-    "small-4k": Run(NMT, NMT_DEV, range(4_000), options=SMALL),
     "small-1k": Run(NMT, NMT_DEV, range(1_000), options=SMALL),
     "small-tm": Run(NMT, NMT_DEV, range(0), range(1_000, 4_000), SMALL),
     "small-1k-tm": Run(NMT, NMT_DEV, range(1_000), range(1_000, 4_000), SMALL),

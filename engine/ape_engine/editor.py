@@ -13,9 +13,10 @@ from ape_engine.correct.memory.follower import Follower, Progress
 from ape_engine.errors import UsageError
 from ape_engine.profile.home import Profile, ensure_profile
 from ape_engine.profile.log import PairLog
+from ape_engine.profile.lookup import Lookup, Match
 from ape_engine.profile.models import shelf_for
 from ape_engine.profile.pairs import Pair
-from ape_engine.profile.records import Draft, Entry, Learned, Place
+from ape_engine.profile.records import Draft, Entry, Learned, Logged, Place
 from ape_engine.profile.schema import open_log
 from ape_engine.profile.settings import Caution, caution_of
 from ape_engine.text.edits import Edit, Suggestion
@@ -41,6 +42,7 @@ class PostEditor:
             raise
         self._memory = self._follower.memory
         self._model = AttachedModel(profile, self._log)
+        self._lookup = Lookup(self._log)
         self._turn = RLock()
         self._suggested: dict[tuple[str, str], Suggestion] = {}
         self._glossary, self._glossary_stamp = Glossary(()), object()
@@ -153,6 +155,23 @@ class PostEditor:
             self._follower.catch_up(_PATIENCE, progress)
         return learned
 
+    def withdraw(self, place: Place) -> None:
+        """Takes back a confirmation."""
+        with self._turn:
+            with self._log.writing():
+                self._log.withdraw(place)
+            self._follower.catch_up(_PATIENCE)
+
+    def matches(self, source: str) -> list[Match]:
+        """The past segments with the most similar sources, best first."""
+        with self._turn, self._log.reading():
+            return self._lookup.matches(source)
+
+    def concordance(self, text: str) -> list[Logged]:
+        """The latest past segments whose source or translation holds `text`, in any letter case."""
+        with self._turn, self._log.reading():
+            return self._lookup.concordance(text)
+
     def is_retraining_due(self) -> bool:
         """Whether enough post-edits have gathered since the last `ape retrain` to make one worthwhile."""
         if not self._profile:
@@ -165,6 +184,14 @@ class PostEditor:
         """Adds to the glossary. Terms with an `origin` replace those that came from it before."""
         with self._turn, self._log.writing():
             self._log.set_terms(terms, origin)
+
+    def terms(self) -> list[Term]:
+        with self._turn, self._log.reading():
+            return self._log.terms()
+
+    def remove_term(self, term: Term) -> None:
+        with self._turn, self._log.writing():
+            self._log.remove_term(term)
 
     def glossary(self) -> Glossary:
         with self._turn, self._log.reading():
@@ -190,7 +217,7 @@ class PostEditor:
             with self._turn, self._log.writing():
                 self._log.keep_drafts(drafts, origin)
 
-    def logged_mts(self, places: Collection[Place]) -> dict[Place, str | None]:
-        """Those of the segments that were learned before, each with its MT."""
+    def logged(self, places: Collection[Place]) -> dict[Place, Logged]:
+        """Those of the segments that were learned before."""
         with self._turn, self._log.reading():
-            return self._log.logged_mts(places)
+            return self._log.logged(places)

@@ -12,7 +12,7 @@ from ape_engine.errors import ApeError
 from ape_engine.formats.document import Change, read_document
 from ape_engine.formats.glossary import glossary_languages, read_glossary
 from ape_engine.formats.tmx_export import write_tmx
-from ape_engine.text.segment import Status
+from ape_engine.text.segment import CONFIRMED_STATUSES, Status
 from formats.cat_files import neutral
 
 INLINE = {
@@ -172,6 +172,25 @@ def test_forced_edits_leave_every_file_sound(shared, documents, tmp_path, status
             assert [word for word in words if word not in targets] == [], document.path
             read_by_toolkit += bool(words)
     assert min(validated, read_by_toolkit) > 50
+
+
+@pytest.mark.parametrize("status", [Status.CONFIRMED, Status.HUMAN_DRAFT])
+def test_a_persons_work_and_comments_are_marked_in_each_dialects_terms(shared, documents, tmp_path, status):
+    out = tmp_path / "out"
+    for document, strict in documents:
+        texts = forced_changes(document, set(Status) - {Status.LOCKED})
+        document.write(out, {n: Change(each.text, "", status, f"Why <{n}>?") for n, each in texts.items()})
+        assert passed_schemas(shared, parsed(document.path, strict)) <= passed_schemas(
+            shared, parsed(out, strict)
+        )
+        written, is_tmx = read_document(out), document.path.suffix.lower() == ".tmx"
+        for index, change in list(texts.items())[:20]:
+            new = written.segments[index]
+            assert new.target == change.text, document.path
+            assert (new.status in CONFIRMED_STATUSES) == (status is Status.CONFIRMED), document.path
+            assert new.status is not Status.MT or is_tmx, document.path
+            assert any(note.endswith(f"Why <{index}>?") for note in written.notes(index)), document.path
+            assert set(document.notes(index)) <= set(written.notes(index)), document.path
 
 
 def check_segments(document, changes, written):

@@ -11,10 +11,11 @@ import typer
 
 from ape_engine.cli import terminal
 from ape_engine.cli.options import AsJson, SourceLang, TargetLang
-from ape_engine.cli.terminal import count, say
+from ape_engine.cli.terminal import say
 from ape_engine.errors import ApeError, UsageError
 from ape_engine.formats.plain import stream_triplets, triplet_paths, write_lines, write_triplets
 from ape_engine.formats.reading import stream_lines
+from ape_engine.text.counting import breakdown, count
 from ape_engine.text.segment import Triplet
 
 app = terminal.new_app(help="Clean, select and synthesise training data.", no_args_is_help=True)
@@ -55,7 +56,7 @@ def clean(
         if (first := next(triplets, None)) is not None:
             return chain([first], triplets)
         raise ApeError(
-            f"{stem}: no triplet is left; dropped {terminal.breakdown(dropped)}. Nothing was written. "
+            f"{stem}: no triplet is left; dropped {breakdown(dropped)}. Nothing was written. "
             "Check the languages and limits, and give --blank-mt if the mt is meant to be empty."
         )
 
@@ -67,7 +68,7 @@ def clean(
     if as_json:
         terminal.say_json({"triplets": kept, "read": kept + dropped.total(), "dropped": dict(dropped)})
     else:
-        say(f"{out}: kept {count(kept, 'triplet')}, dropped {terminal.breakdown(dropped)}")
+        say(f"{out}: kept {count(kept, 'triplet')}, dropped {breakdown(dropped)}")
     if not (source_lang and target_lang):
         terminal.remark("Language and script are checked only with --source-lang and --target-lang.")
 

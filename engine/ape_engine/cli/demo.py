@@ -7,16 +7,17 @@ from typing import Annotated
 
 import typer
 
-from ape_engine.cli.learn import describe_lesson
 from ape_engine.cli.options import SourceLang, TargetLang
 from ape_engine.cli.results import FileResult, Tally, show_changes
-from ape_engine.cli.terminal import count, say
+from ape_engine.cli.terminal import say
 from ape_engine.errors import ApeError
 from ape_engine.formats.atomic import write_atomically
 from ape_engine.jobs.batch import post_edit_file
 from ape_engine.jobs.desk import Desk
 from ape_engine.jobs.finished import learn_file, learn_glossary
+from ape_engine.jobs.importing import describe_lesson
 from ape_engine.profile.home import Profile
+from ape_engine.text.counting import count
 
 
 def demo(

@@ -9,11 +9,12 @@ import typer
 
 from ape_engine.cli import terminal
 from ape_engine.cli.options import AsJson, ProfileName, SourceLang, TargetLang, desks
-from ape_engine.cli.terminal import breakdown, count, say
+from ape_engine.cli.terminal import say
 from ape_engine.errors import ApeError, UsageError
 from ape_engine.formats.glossary import GLOSSARY_SUFFIXES
 from ape_engine.jobs.desk import Desk, documents_in
 from ape_engine.jobs.finished import NO_MT, Lesson, RawMt, learn_file, learn_triplets
+from ape_engine.jobs.importing import describe_lesson
 from ape_engine.text.segment import Status
 
 
@@ -77,17 +78,6 @@ def expanded(paths: Iterable[Path]) -> list[Path]:
 
 def _raw_mts(mt: Path | None, used: Iterable[Desk]) -> dict[Desk, RawMt]:
     return {desk: RawMt(desk, list(map(desk.read, expanded([mt])))) for desk in used} if mt else {}
-
-
-def describe_lesson(lesson: Lesson) -> str:
-    parts = [f"learned {count(lesson.triplets, 'post-edited segment')}"]
-    if lesson.tm_entries:
-        parts.append(f"and as TM only {breakdown(lesson.tm_entries)}")
-    if lesson.revised or lesson.unchanged:
-        parts.append(
-            f"of which {lesson.new:,} new, {lesson.revised:,} revised and {lesson.unchanged:,} known"
-        )
-    return ", ".join([*parts, f"left out {breakdown(lesson.left_out)}"])
 
 
 def _advice(lesson: Lesson, path: Path) -> str:

@@ -11,11 +11,12 @@ from ape_engine.cli.curve import write_curve
 from ape_engine.cli.models import NO_BAR
 from ape_engine.cli.options import AsJson, Device, OnDevice, ProfileName, SourceLang, TargetLang, desks
 from ape_engine.cli.plots import check_plot_path
-from ape_engine.cli.terminal import count, say
+from ape_engine.cli.terminal import say
 from ape_engine.correct.corrector import suggestion
 from ape_engine.errors import UsageError
 from ape_engine.formats.plain import read_aligned, read_triplets, write_lines
 from ape_engine.jobs.replay import replay as replay_job
+from ape_engine.text.counting import count
 from ape_engine.text.scores import Comparison, compare, looks_tokenised
 
 Mt = Annotated[Path, typer.Option(metavar="FILE", help="The raw MT, one segment to a line.")]

@@ -1,6 +1,5 @@
 """`ape model`: attaches neural models to profiles, and averages the checkpoints of a run."""
 
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,11 +15,12 @@ from ape_engine.cli.options import (
     TargetLang,
     chosen_profile,
 )
-from ape_engine.cli.terminal import count, say
+from ape_engine.cli.terminal import say
 from ape_engine.errors import ApeError, UsageError
 from ape_engine.jobs.desk import Desk
 from ape_engine.neural.training.history import BEST
 from ape_engine.profile.models import Shelf, Version, shelves
+from ape_engine.text.counting import count
 from ape_engine.text.languages import language
 
 if TYPE_CHECKING:
@@ -85,8 +85,7 @@ def list_models(
             "version": version.number,
             "in_use": version == shelf.current(),
             "members": len(version.members()) or 1,
-            "retrained": version.is_adapter,
-            "date": date.fromtimestamp(version.time).isoformat(),
+            "origin": version.origin,
             "path": str(version.folder),
         }
         for shelf in _fitting(shelves(chosen), source_lang, target_lang)
@@ -97,9 +96,11 @@ def list_models(
         return
     for row in rows:
         ensemble = "" if row["members"] == 1 else f", an ensemble of {row['members']}"
-        origin = f"{'retrained' if row['retrained'] else 'installed'} on {row['date']}"
         state = " (in use)" if row["in_use"] else ""
-        say(f"{row['source_lang']} → {row['target_lang']}: model {row['version']}, {origin}{ensemble}{state}")
+        say(
+            f"{row['source_lang']} → {row['target_lang']}: "
+            f"model {row['version']}, {row['origin']}{ensemble}{state}"
+        )
     if not rows:
         say(f"The profile {chosen.name} has no model. `ape retrain` makes one.")
 

@@ -10,18 +10,18 @@ from typing import Annotated
 import typer
 
 from ape_engine.cli import terminal
-from ape_engine.cli.learn import describe_lesson, expanded
+from ape_engine.cli.learn import expanded
 from ape_engine.cli.options import AsJson, ProfileName, SourceLang, TargetLang, chosen_profile, desks
-from ape_engine.cli.terminal import count, say
+from ape_engine.cli.terminal import say
 from ape_engine.errors import ApeError, UsageError
-from ape_engine.formats.glossary import GLOSSARY_SUFFIXES
 from ape_engine.jobs import upkeep
 from ape_engine.jobs.desk import Desk
-from ape_engine.jobs.finished import learn_file, learn_glossary
+from ape_engine.jobs.importing import describe_merge, import_file
 from ape_engine.profile import home
 from ape_engine.profile.database import Database
 from ape_engine.profile.settings import Caution, caution_of, set_caution
 from ape_engine.profile.summary import Summary, summarise
+from ape_engine.text.counting import count
 from ape_engine.text.edits import describe
 
 app = terminal.new_app(help="Look after what was learned for each client.", no_args_is_help=True)
@@ -174,14 +174,8 @@ def import_files(
 
 
 def _import(desk: Desk, path: Path) -> str:
-    if path.suffix.lower() in GLOSSARY_SUFFIXES:
-        return ", ".join(
-            f"{count(terms, 'term')} for {pair}" for pair, terms in learn_glossary(desk, path).items()
-        )
-    if path.suffix.lower() == upkeep.PROFILE_SUFFIX:
-        return _merge(upkeep.foreign_log(path), desk)
     with terminal.progress(path.name) as progress:
-        return describe_lesson(learn_file(desk, path, progress=progress))
+        return import_file(desk, path, progress)
 
 
 @app.command()
@@ -205,10 +199,7 @@ def merge(
 
 def _merge(other: AbstractContextManager[Database], desk: Desk) -> str:
     with other as log, terminal.progress("Merging") as progress:
-        merged = upkeep.merge(log, desk.profile, progress)
-    return (
-        f"added {count(merged.segments, 'segment')} and {count(merged.terms, 'term')}, {merged.known:,} known"
-    )
+        return describe_merge(upkeep.merge(log, desk.profile, progress))
 
 
 @app.command()

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from ape_engine.cli.terminal import breakdown, count, say
+from ape_engine.cli.terminal import say
 from ape_engine.jobs.batch import Row
 from ape_engine.jobs.desk import Desk
+from ape_engine.text.counting import breakdown, count
 from ape_engine.text.edits import describe
 from ape_engine.text.segment import Status
 

@@ -44,8 +44,9 @@ def retrain(
     """
     desk = Desk(chosen_profile(profile), source_lang, target_lang)
     start = time.monotonic()
-    from ape_engine.cli.retraining_report import Narrator, figures, verdict
+    from ape_engine.cli.retraining_report import Narrator, figures
     from ape_engine.jobs import retraining
+    from ape_engine.jobs.verdict import verdict
 
     try:
         if not desk.profile.pairs():
@@ -64,4 +65,5 @@ def retrain(
     if as_json:
         terminal.say_json({**figures(result), "minutes": (time.monotonic() - start) / 60})
     else:
-        terminal.say(f"{verdict(result)} [{desk.name}]")
+        way_back = " `ape model rollback` undoes this." if result.version else ""
+        terminal.say(f"{verdict(result)}{way_back} [{desk.name}]")

@@ -6,7 +6,6 @@ import re
 import shutil
 import sys
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -61,16 +60,6 @@ def complain(error: object) -> None:
 
 def remark(text: str) -> None:
     print(_printable(f"Note: {text}"), file=sys.stderr)
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def breakdown(reasons: Counter[str]) -> str:
-    """`5 (3 locked, 2 TM match)`"""
-    parts = ", ".join(f"{number:,} {reason}" for reason, number in reasons.most_common())
-    return f"{reasons.total():,} ({parts})" if parts else "0"
 
 
 def _printable(text: str) -> str:

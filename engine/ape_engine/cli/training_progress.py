@@ -5,11 +5,11 @@ from datetime import timedelta
 
 from ape_engine.cli import terminal
 from ape_engine.cli.plots import write_figure
-from ape_engine.cli.terminal import count
 from ape_engine.cli.training_plot import draw_training
 from ape_engine.neural.training.history import History
 from ape_engine.neural.training.run_folder import Plan, RunFolder
 from ape_engine.neural.training.sitting import Watcher
+from ape_engine.text.counting import count
 
 _PLOT_EVERY = 30.0  # seconds
 

@@ -9,10 +9,11 @@ import typer
 from ape_engine.cli import terminal
 from ape_engine.cli.options import AsJson, ProfileName, SourceLang, TargetLang, desks
 from ape_engine.cli.results import FileResult, Tally, show_changes
-from ape_engine.cli.terminal import count, say
+from ape_engine.cli.terminal import say
 from ape_engine.errors import ApeError, UsageError
 from ape_engine.jobs.batch import post_edit_file
 from ape_engine.jobs.desk import documents_in
+from ape_engine.text.counting import count
 from ape_engine.text.segment import CONFIRMED_STATUSES, OPEN_STATUSES, Status
 
 app = terminal.new_app()

@@ -1,6 +1,6 @@
 """The neural model that is attached to a profile, and how it joins the other proposers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from ape_engine.correct.glossary import Glossary
 from ape_engine.correct.joint_judge import JointJudge, read_judge
 from ape_engine.correct.memory.edit_memory import EditMemory, Offer
 from ape_engine.errors import ApeError
+from ape_engine.neural.proposal import Proposal
 from ape_engine.profile.home import Profile
 from ape_engine.profile.log import PairLog
 from ape_engine.profile.models import Version, shelf_for
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # The model's bar rises by `_BRAKE` edits for each unit that the share of its edits which the translator keeps
 # falls short of `_KEPT`. The record starts as if six of ten had been kept.
 _KEPT, _BRAKE, _RECORD_PRIOR = 0.45, 6.0, (6, 10)
+_REMEMBERED = 10_000  # segments
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,25 @@ class _Adapted:
     def offers(self, pairs: Pairs, memory: EditMemory, glossary: Glossary, bar: float) -> list[Offers]:
         found = dockets(pairs, memory, glossary, self.weigh, self.judge.is_familiar)
         return [self.judge.offers(docket, bar) for docket in found]
+
+
+class _Remembering:
+    """An editor asks again after each confirmed segment, and most of the time about the same edits."""
+
+    def __init__(self, weigh: Weigh) -> None:
+        self._weigh = weigh
+        self._known: dict[tuple[tuple[str, str], frozenset[tuple[int, int, str]]], list[Proposal]] = {}
+
+    def __call__(self, pairs: Pairs, others: Sequence[Sequence[Edit]]) -> list[list[Proposal]]:
+        keys = [
+            (pair, frozenset((edit.start, edit.end, edit.replacement) for edit in edits))
+            for pair, edits in zip(pairs, others, strict=True)
+        ]
+        if len(self._known) > _REMEMBERED:
+            self._known.clear()
+        new = {key: edits for key, edits in zip(keys, others, strict=True) if key not in self._known}
+        self._known.update(zip(new, self._weigh([pair for pair, _ in new], list(new.values())), strict=True))
+        return [self._known[key] for key in keys]
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,4 +127,6 @@ def _load(version: Version) -> _Adapted | _Installed:
 
     if members := version.members():
         return _Installed(load_proposer(members).propose)
-    return _Adapted(weighing(load_adapter(version.folder, find_device())), read_judge(version.folder))
+    return _Adapted(
+        _Remembering(weighing(load_adapter(version.folder, find_device()))), read_judge(version.folder)
+    )

@@ -14,8 +14,13 @@ from ape_engine.text.segment import Segment, Status
 _UNUSUAL = re.compile(f"[>\n{CODE_RANGE}{FORBIDDEN_RANGE}]")
 
 
-def spell_target(patch: Patch, slot: Slot, segment: Segment, text: str, dialect: Dialect) -> str | None:
-    """The content of the target element for `text`, or None if a code or an annotation would break."""
+def spell_target(
+    patch: Patch, slot: Slot, segment: Segment, text: str, dialect: Dialect, by_hand: bool = False
+) -> str | None:
+    """The content of the target element for `text`, or None if a code or an annotation would break.
+
+    A text that is typed `by_hand` may have the source's codes in place of the target's.
+    """
     is_unusual = _UNUSUAL.search(text)
     if is_unusual and not dialect.has_code_points:
         text = without_forbidden(text)
@@ -29,7 +34,7 @@ def spell_target(patch: Patch, slot: Slot, segment: Segment, text: str, dialect:
     target = [] if slot.target is None else reader.pieces(slot.target)
     old = Spelling() if slot.target is None else spelling_of(patch, slot.target, target)
     models = [(target, old)]
-    if segment.status is Status.EMPTY:
+    if segment.status is Status.EMPTY or by_hand:
         models.append((source, spelling_of(patch, slot.source, source)))
         if slot.candidate is not None:
             candidate = reader.pieces(slot.candidate)

@@ -8,8 +8,8 @@ from pathlib import Path
 from ape_engine.correct.corrector import suggestion
 from ape_engine.correct.memory.follower import Progress
 from ape_engine.editor import PostEditor
-from ape_engine.errors import MissingPair
-from ape_engine.formats.document import Change, Document, read_document
+from ape_engine.formats.document import Change, Document
+from ape_engine.formats.plain_document import PlainDocument
 from ape_engine.jobs.desk import Desk, origin_of
 from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Draft, Place, place_of
@@ -44,10 +44,7 @@ def post_edit_file(
     make_folders: bool = False,
 ) -> list[Row]:
     """Writes `out`, and remembers each raw MT for when the finished file is learned."""
-    try:
-        document = desk.read(path)
-    except MissingPair:  # as for an XLIFF, the languages that the file names stand
-        document = read_document(path)
+    document = desk.read_job(path)
     rows: dict[int, Row] = {}
     for pair, positions in desk.pairs_of(document).items():
         rows.update(_post_edit(desk.editor(pair), document, pair, positions, editable, progress))
@@ -72,14 +69,14 @@ def _post_edit(
     progress: Progress | None,
 ) -> Iterator[tuple[int, Row]]:
     segments = document.segments
-    texts = {position: text for position in positions if (text := _open_text(document, position, editable))}
+    texts = {position: text for position in positions if (text := open_text(document, position, editable))}
     places = {position: place_of(segments[position]) for position in texts}
     drafts = editor.drafts(places.values())
-    finished = editor.logged_mts(drafts)
+    finished = editor.logged(drafts)
     raw: dict[int, str] = {}
     for position in positions:
         segment, place = segments[position], places.get(position)
-        mt = place and _raw_mt(segment, texts[position], drafts.get(place), place in finished, editable)
+        mt = place and raw_mt(segment, texts[position], drafts.get(place), place in finished, editable)
         if mt:
             raw[position] = mt
         else:
@@ -91,7 +88,7 @@ def _post_edit(
     updates: dict[Place, Draft] = {}
     for (position, mt), suggested in zip(raw.items(), suggestions, strict=True):
         if suggested.text != texts[position] and not document.accepts(position, suggested.text):
-            mt, suggested = _what_fits(document, position, texts[position], mt, suggested)
+            mt, suggested = what_fits(document, position, texts[position], mt, suggested)
         earlier = drafts.get(places[position])
         if (draft := (earlier or Draft(mt)).after(mt, suggested)) != earlier:
             updates[places[position]] = draft
@@ -99,7 +96,7 @@ def _post_edit(
     editor.keep_drafts(updates, origin_of(document.path))
 
 
-def _open_text(document: Document, position: int, editable: Collection[Status]) -> str | None:
+def open_text(document: Document | PlainDocument, position: int, editable: Collection[Status]) -> str | None:
     segment = document.segments[position]
     if segment.status is Status.EMPTY:
         return (
@@ -108,7 +105,7 @@ def _open_text(document: Document, position: int, editable: Collection[Status]) 
     return segment.target if segment.status in editable and segment.status is not Status.LOCKED else None
 
 
-def _raw_mt(
+def raw_mt(
     segment: Segment, text: str, draft: Draft | None, finished: bool, editable: Collection[Status]
 ) -> str | None:
     """Our own output gives way to the MT that it was made from. None if a person has typed over either.
@@ -123,8 +120,8 @@ def _raw_mt(
     return None if unsure and not finished and Status.HUMAN_DRAFT not in editable else text
 
 
-def _what_fits(
-    document: Document, position: int, text: str, mt: str, suggested: Suggestion
+def what_fits(
+    document: Document | PlainDocument, position: int, text: str, mt: str, suggested: Suggestion
 ) -> tuple[str, Suggestion]:
     """Drops the edits that would break a code or pass a length limit."""
     if not document.accepts(position, mt):

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Self
 
 from ape_engine.editor import PostEditor
-from ape_engine.errors import ApeError
+from ape_engine.errors import ApeError, MissingLanguage, MissingPair
 from ape_engine.formats.document import DOCUMENT_SUFFIXES, Document, read_document
+from ape_engine.formats.plain_document import PlainDocument
 from ape_engine.profile.home import Profile, ensure_profile
 from ape_engine.profile.pairs import Pair
 from ape_engine.text.languages import language
@@ -63,7 +64,13 @@ class Desk:
     def read(self, path: Path) -> Document:
         return read_document(path, *self.asked)
 
-    def pairs_of(self, document: Document) -> dict[Pair, list[int]]:
+    def read_job(self, path: Path) -> Document:
+        try:
+            return self.read(path)
+        except MissingPair:  # as for an XLIFF, the languages that the file names stand
+            return read_document(path)
+
+    def pairs_of(self, document: Document | PlainDocument) -> dict[Pair, list[int]]:
         """The positions of each pair's segments."""
         by_tags: dict[tuple[str, str], list[int]] = {}
         for position, segment in enumerate(document.segments):
@@ -87,7 +94,7 @@ class Desk:
         sides = [side for side, tag in zip(("source", "target"), tags, strict=True) if not tag]
         choices = f" The profile has {', '.join(map(str, fitting))}." if 0 < len(fitting) < 6 else ""
         flags = " and ".join(f"--{side}-lang" for side in sides)
-        raise ApeError(
+        raise MissingLanguage(
             f"{subject}: no {' or '.join(sides)} language is given.{choices} Name it with {flags}."
         )
 
@@ -126,7 +133,7 @@ def _more_exact(own: str, asked: str) -> str:
         named = language(own) if own else None
     except ApeError as error:
         if not asked:
-            raise ApeError(f"{error} Name it with --source-lang or --target-lang.") from error
+            raise MissingLanguage(f"{error} Name it with --source-lang or --target-lang.") from error
         named = None
     refines = named is None or (asked and not named.region and named.matches(language(asked)))
     return asked if refines else own

@@ -96,7 +96,7 @@ class _Reading:
         self._file_name = Path(self._origin).name
         self._drafts = editor.drafts(list(map(place_of, segments)))
         self._places = [self._place(segment) for segment in segments]
-        self._logged = editor.logged_mts(self._places)
+        self._logged = {place: entry.mt for place, entry in editor.logged(self._places).items()}
 
     def _place(self, segment: Segment) -> Place:
         """A TMX has no name of its own. Two memories are two documents, unless one went out as a job."""

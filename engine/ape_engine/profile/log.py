@@ -117,11 +117,14 @@ class PairLog:
             )
             self.database.execute("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", answer)
 
-    def logged_mts(self, places: Iterable[Place]) -> dict[Place, str | None]:
-        """The places that are in the log, each with its MT."""
+    def logged(self, places: Iterable[Place]) -> dict[Place, Logged]:
+        """The entries of those places that are in the log."""
         by_key = {place.key: place for place in places}
-        query = f"SELECT place, mt FROM entries WHERE place IN ({{}}) AND {self._visible}"
-        return {by_key[key]: mt for key, mt in self.database.select_in(query, by_key)}
+        query = f"SELECT place, id, source, mt, pe FROM entries WHERE place IN ({{}}) AND {self._visible}"
+        return {by_key[key]: Logged(*row) for key, *row in self.database.select_in(query, by_key)}
+
+    def withdraw(self, place: Place) -> None:
+        self.database.execute(f"DELETE FROM entries WHERE place = ? AND {self._visible}", (place.key,))
 
     def histories(self, sources: Sequence[str]) -> list[list[Translation]]:
         """The latest translations of each source, newest first."""
@@ -198,6 +201,10 @@ class PairLog:
         rows = ((self._own, term.source, term.target, term.forbidden, term.note, origin) for term in terms)
         self.database.execute_many("REPLACE INTO terms VALUES (?, ?, ?, ?, ?, ?, NULL)", rows)
 
+    def remove_term(self, term: Term) -> None:
+        query = f"DELETE FROM terms WHERE source = ? AND target = ? AND {self._visible}"
+        self.database.execute(query, (term.source, term.target))
+
     def counts(self) -> tuple[int, ...]:
         """Triplets, TM entries, terms, and our edits that were accepted and refused."""
         columns = {
@@ -233,6 +240,14 @@ class PairLog:
             "SELECT id, source, mt, pe FROM entries WHERE id IN ({})", list(numbers)
         )
         return sorted(map(Logged._make, rows))
+
+    def sources_after(self, entry: int) -> list[tuple[int, str]]:
+        query = f"SELECT id, source FROM entries WHERE id > ? AND {self._visible} ORDER BY id"
+        return self.database.execute(query, (entry,)).fetchall()
+
+    def newest_first(self) -> Iterator[Logged]:
+        query = f"SELECT id, source, mt, pe FROM entries WHERE {self._visible} ORDER BY id DESC"
+        return map(Logged._make, self.database.execute(query))
 
     def nth_latest_triplet(self, after: int, n: int) -> int:
         """The id of the nth newest entry with an MT, or 0 if fewer than that come after `after`."""

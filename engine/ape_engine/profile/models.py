@@ -12,6 +12,7 @@ import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from datetime import date
 from pathlib import Path
 
 from ape_engine.errors import ApeError
@@ -67,6 +68,10 @@ class Version:
     @property
     def is_adapter(self) -> bool:
         return (self.folder / ADAPTER).exists()
+
+    @property
+    def origin(self) -> str:
+        return f"{'retrained' if self.is_adapter else 'installed'} on {date.fromtimestamp(self.time)}"
 
     def members(self) -> list[Path]:
         return _numbered(self.folder)

@@ -1,4 +1,4 @@
-"""What a dialect has to say: where its segments are, whose they are, and how to mark a draft."""
+"""What a dialect has to say: where its segments are, whose they are, and how to mark them."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -11,7 +11,7 @@ from ape_engine.formats.xml_file import Splice, XmlFile
 from ape_engine.text.codes import CODE
 from ape_engine.text.segment import Status
 
-AUTHOR = "APE Desk"
+AUTHOR, TRANSLATOR = "APE Desk", "Translator"
 
 
 class Scope(NamedTuple):
@@ -53,10 +53,11 @@ class Note(NamedTuple):
     slot: Slot
     key: str  # a UUID that is the same for this segment on every run
     text: str
+    author: str = AUTHOR
 
     @property
     def label(self) -> str:
-        return f"{AUTHOR}: " if self.slot.alone else f"{AUTHOR}, segment {self.slot.id}: "
+        return f"{self.author}: " if self.slot.alone else f"{self.author}, segment {self.slot.id}: "
 
     def markup(self, xml: XmlFile) -> str:
         return escape(self.label + self.text, xml)
@@ -69,7 +70,9 @@ class Dialect:
     slots: Callable[[Element, Scope], list[Slot]]
     status: Callable[[Slot], Status]  # by the file's marks, before the texts are compared
     mark_draft: Callable[[Patch, Slot, bool], None]  # the flag: an unmarked draft would be misread
+    mark_human: Callable[[Patch, Slot, bool], None]  # as a person's work; the flag: it is confirmed
     add_notes: Callable[[Patch, list[Note]], None]
+    notes: Callable[[XmlFile, Slot], list[str]]
     add_targets: Callable[[Patch, list[Slot]], None] = lambda patch, slots: None
     edit_head: Callable[[XmlFile, str, list[Note]], list[Splice]] = lambda xml, target_lang, notes: []
     typed_codes: re.Pattern[str] = CODE  # groups named `open` and `close` match the halves of a pair
@@ -78,12 +81,17 @@ class Dialect:
 
 
 def refresh_notes(patch: Patch, existing: Iterable[Element], notes: list[Note]) -> list[Note]:
-    """Rewrites our notes of an earlier run, and returns those that are new."""
-    ours = {(each.text or "").partition(": ")[0] + ": ": each for each in existing}
+    """Rewrites our notes of an earlier run, and returns those that are new. A person's always are."""
+    labelled = (each for each in existing if (each.text or "").startswith(AUTHOR))
+    ours = {(each.text or "").partition(": ")[0] + ": ": each for each in labelled}
     for note in notes:
         if note.label in ours:
             patch.fill(ours[note.label], note.markup(patch.xml))
     return [note for note in notes if note.label not in ours]
+
+
+def texts_of(elements: Iterable[Element]) -> list[str]:
+    return [text for each in elements if (text := "".join(each.itertext()).strip())]
 
 
 def space_of(source: Element) -> dict[str, str]:

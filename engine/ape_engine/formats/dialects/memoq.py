@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from xml.etree.ElementTree import Element
 
 from ape_engine.formats.dialects import xliff1
-from ape_engine.formats.dialects.dialect import AUTHOR, Note, Scope, Slot, refresh_notes, whole_number
+from ape_engine.formats.dialects.dialect import Note, Scope, Slot, refresh_notes, texts_of, whole_number
 from ape_engine.formats.patch import Patch
+from ape_engine.formats.xml_file import XmlFile
 from ape_engine.text.segment import Status
 
 _STATUSES = {
@@ -59,12 +60,31 @@ def mark_draft(patch: Patch, slot: Slot, needs_origin: bool) -> None:
         patch.set(slot.unit, "mq:segmentproofread", None)
 
 
+def mark_human(patch: Patch, slot: Slot, confirmed: bool) -> None:
+    is_own = "mq:status" in slot.unit.attrib
+    if not is_own or xliff1.has_standard_state(slot):
+        xliff1.mark_human(patch, slot, confirmed)
+    if is_own:
+        patch.set(slot.unit, "mq:status", "ManuallyConfirmed" if confirmed else "PartiallyEdited")
+        patch.set(slot.unit, "mq:segmentproofread", None)
+
+
+def notes(xml: XmlFile, slot: Slot) -> list[str]:
+    every = (each for group in slot.unit.findall("mq:comments") for each in group)
+    comments = (each for each in every if each.get("deleted") != "true")
+    return xliff1.notes(xml, slot) + texts_of(comments)
+
+
 def add_notes(patch: Patch, notes: list[Note]) -> None:
     group, now = patch.root.find("mq:comments"), datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    about = {"creatoruser": AUTHOR, "time": now, "deleted": "false", "category": "0", "appliesto": "Row"}
+    about = {"time": now, "deleted": "false", "category": "0", "appliesto": "Row"}
     shown = [each for each in (() if group is None else group) if each.get("deleted") != "true"]
     new = "".join(
-        patch.new("mq:comment", note.markup(patch.xml), {"id": note.key, **about, "origin": "User"})
+        patch.new(
+            "mq:comment",
+            note.markup(patch.xml),
+            {"id": note.key, "creatoruser": note.author, **about, "origin": "User"},
+        )
         for note in refresh_notes(patch, shown, notes)
     )
     if group is None:
@@ -73,4 +93,12 @@ def add_notes(patch: Patch, notes: list[Note]) -> None:
         patch.append(group, new)
 
 
-MEMOQ = replace(xliff1.XLIFF_1, slots=slots, status=status, mark_draft=mark_draft, add_notes=add_notes)
+MEMOQ = replace(
+    xliff1.XLIFF_1,
+    slots=slots,
+    status=status,
+    mark_draft=mark_draft,
+    mark_human=mark_human,
+    add_notes=add_notes,
+    notes=notes,
+)

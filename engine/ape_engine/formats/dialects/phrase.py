@@ -53,6 +53,21 @@ def mark_draft(patch: Patch, slot: Slot, needs_origin: bool) -> None:
         patch.set(unit, "m:created-at", unit.get("m:modified-at"))
 
 
+def mark_human(level: int, patch: Patch, slot: Slot, confirmed: bool) -> None:
+    is_own = "m:confirmed" in slot.unit.attrib
+    if not is_own or xliff1.has_standard_state(slot):
+        xliff1.mark_human(patch, slot, confirmed)
+    if is_own:
+        patch.set(slot.unit, "m:confirmed", str(level if confirmed else 0))
+        patch.set(slot.unit, "m:level-edited", "true")
+
+
 def phrase(root: Element) -> Dialect:
     level = whole_number(root.get("m:level")) or 1
-    return replace(xliff1.XLIFF_1, status=partial(status, level), mark_draft=mark_draft, typed_codes=_TAGS)
+    return replace(
+        xliff1.XLIFF_1,
+        status=partial(status, level),
+        mark_draft=mark_draft,
+        mark_human=partial(mark_human, level),
+        typed_codes=_TAGS,
+    )

@@ -5,7 +5,15 @@ from functools import partial
 from xml.etree.ElementTree import Element
 
 from ape_engine.errors import MissingPair
-from ape_engine.formats.dialects.dialect import Dialect, Note, Scope, Slot, refresh_notes
+from ape_engine.formats.dialects.dialect import (
+    TRANSLATOR,
+    Dialect,
+    Note,
+    Scope,
+    Slot,
+    refresh_notes,
+    texts_of,
+)
 from ape_engine.formats.language_tags import language_of, pick_language, tags_match
 from ape_engine.formats.patch import Patch
 from ape_engine.formats.xml_file import XmlFile
@@ -54,6 +62,20 @@ def mark_draft(patch: Patch, slot: Slot, needs_origin: bool) -> None:
         patch.set(slot.holder, "changeid", _MT)
 
 
+def mark_human(patch: Patch, slot: Slot, confirmed: bool) -> None:
+    """A memory has no drafts but MT."""
+    assert slot.holder is not None
+    if not confirmed:
+        mark_draft(patch, slot, True)
+    elif status(slot) is Status.MT:
+        patch.set(slot.holder, "changeid", TRANSLATOR)
+
+
+def notes(xml: XmlFile, slot: Slot) -> list[str]:
+    assert slot.holder is not None
+    return texts_of(slot.unit.findall("note") + slot.holder.findall("note"))
+
+
 def add_notes(patch: Patch, notes: list[Note]) -> None:
     for note in notes:
         assert note.slot.holder is not None
@@ -65,7 +87,7 @@ def add_notes(patch: Patch, notes: list[Note]) -> None:
 def tmx(xml: XmlFile, source_lang: str, target_lang: str) -> Dialect:
     header_lang = "" if source_lang else _own_source_lang(xml, target_lang)
     pairs = partial(slots, source_lang, target_lang, header_lang)
-    return Dialect("tu", lambda scope, _: scope, pairs, status, mark_draft, add_notes)
+    return Dialect("tu", lambda scope, _: scope, pairs, status, mark_draft, mark_human, add_notes, notes)
 
 
 def check_pair(xml: XmlFile, source_lang: str, target_lang: str) -> None:

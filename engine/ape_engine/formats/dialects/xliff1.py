@@ -5,17 +5,18 @@ from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from ape_engine.formats.dialects.dialect import (
-    AUTHOR,
     Dialect,
     Note,
     Scope,
     Slot,
     refresh_notes,
     space_of,
+    texts_of,
     whole_number,
 )
 from ape_engine.formats.language_tags import tags_match
 from ape_engine.formats.patch import Patch
+from ape_engine.formats.xml_file import XmlFile
 from ape_engine.text.segment import Status
 
 _QUALIFIERS: dict[str | None, Status] = {
@@ -32,6 +33,7 @@ _STATES: dict[str | None, Status] = {
     **dict.fromkeys(("rejected", "x-rejected"), Status.REJECTED),
     "x-locked": Status.LOCKED,
 }
+_HUMAN_STATES = "translated", "needs-review-translation"
 _SAYS_MT = re.compile(r"(?i:(?<![a-z])n?mt(?![a-z])|machine|deepl|google.?trans)|[a-z]MT\b")
 
 
@@ -106,16 +108,36 @@ def mark_draft(patch: Patch, slot: Slot, needs_origin: bool) -> None:
         patch.set(slot.unit, "approved", "no")
 
 
+def mark_human(patch: Patch, slot: Slot, confirmed: bool) -> None:
+    """A confirmed target keeps its origin. A draft loses it, or the next run would take it for MT."""
+    assert slot.holder is not None
+    states = (None, "needs-review") if patch.xml.root.get("version") == "1.0" else _HUMAN_STATES
+    patch.set(slot.holder, "state", states[not confirmed])
+    origin = _QUALIFIERS.get(slot.holder.get("state-qualifier"))
+    if origin is Status.REJECTED or (origin is Status.MT and not confirmed):
+        patch.set(slot.holder, "state-qualifier", None)
+    if confirmed or slot.unit.get("approved") == "yes":
+        patch.set(slot.unit, "approved", "yes" if confirmed else "no")
+
+
+def has_standard_state(slot: Slot) -> bool:
+    return slot.holder is not None and ("state" in slot.holder.attrib or status(slot) is not Status.UNMARKED)
+
+
 def clear_standard_state(patch: Patch, slot: Slot) -> None:
     """For dialects with a status of their own, whose files carry the standard's only at times."""
-    if slot.holder is not None and ("state" in slot.holder.attrib or status(slot) is not Status.UNMARKED):
+    if has_standard_state(slot):
         mark_draft(patch, slot, False)
 
 
 def add_notes(patch: Patch, notes: list[Note]) -> None:
     for note in refresh_notes(patch, patch.root.findall("note"), notes):
         assert note.slot.holder is not None
-        patch.after(note.slot.holder, patch.new("note", note.markup(patch.xml), {"from": AUTHOR}))
+        patch.after(note.slot.holder, patch.new("note", note.markup(patch.xml), {"from": note.author}))
+
+
+def notes(xml: XmlFile, slot: Slot) -> list[str]:
+    return texts_of(slot.unit.findall("note") + slot.unit.findall("m:comment"))
 
 
 def add_targets(patch: Patch, wanted: list[Slot]) -> None:
@@ -208,5 +230,14 @@ def _add_marks(patch: Patch, target: Element, order: list[str], wanted: list[Slo
 
 
 XLIFF_1 = Dialect(
-    "trans-unit", enter, slots, status, mark_draft, add_notes, add_targets, states_per_unit=True
+    "trans-unit",
+    enter,
+    slots,
+    status,
+    mark_draft,
+    mark_human,
+    add_notes,
+    notes,
+    add_targets,
+    states_per_unit=True,
 )

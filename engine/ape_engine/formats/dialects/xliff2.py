@@ -4,13 +4,13 @@ import re
 from xml.etree.ElementTree import Element
 
 from ape_engine.formats.dialects.dialect import (
-    AUTHOR,
     Dialect,
     Note,
     Scope,
     Slot,
     refresh_notes,
     space_of,
+    texts_of,
     whole_number,
 )
 from ape_engine.formats.patch import Patch
@@ -87,10 +87,21 @@ def mark_draft(patch: Patch, slot: Slot, needs_origin: bool) -> None:
         patch.set(segment, "subState", None)
 
 
+def mark_human(patch: Patch, slot: Slot, confirmed: bool) -> None:
+    """`translated` would be no confirmation, since tools write it for MT too."""
+    assert slot.holder is not None
+    patch.set(slot.holder, "state", "final" if confirmed else "initial")
+    patch.set(slot.holder, "subState", None)
+
+
+def notes(xml: XmlFile, slot: Slot) -> list[str]:
+    return texts_of(slot.unit.findall("notes/note"))
+
+
 def add_notes(patch: Patch, notes: list[Note]) -> None:
     group = patch.root.find("notes")
     new = "".join(
-        patch.new("note", note.markup(patch.xml), {"category": AUTHOR, "appliesTo": "target"})
+        patch.new("note", note.markup(patch.xml), {"category": note.author, "appliesTo": "target"})
         for note in refresh_notes(patch, () if group is None else group, notes)
     )
     if group is not None:
@@ -153,5 +164,15 @@ def _names_of_whole(slot: Slot) -> list[str | None]:
 
 
 XLIFF_2 = Dialect(
-    "unit", enter, slots, status, mark_draft, add_notes, add_targets, edit_head, has_code_points=True
+    "unit",
+    enter,
+    slots,
+    status,
+    mark_draft,
+    mark_human,
+    add_notes,
+    notes,
+    add_targets,
+    edit_head,
+    has_code_points=True,
 )

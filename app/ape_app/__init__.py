@@ -1,0 +1,1 @@
+"""The APE Desk desktop app. It holds no correction logic: its workers call the engine."""

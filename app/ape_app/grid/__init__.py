@@ -1,0 +1,1 @@
+"""The grid of segments: its model, its delegate and its view."""
