@@ -38,7 +38,7 @@ class EditorPane(QWidget):
             box.setMinimumHeight(30)
             boxes.addWidget(title, number, 0)
             boxes.addWidget(box, number, 1)
-            boxes.setRowStretch(number, 3 if box is self.target else 2)
+            boxes.setRowStretch(number, 5 if box is self.target else 4)
         top = row(self.heading, self._legend)
         top.setStretch(0, 1)
         self.setLayout(column(top, boxes, self.warning, margin=6))
@@ -53,11 +53,14 @@ class EditorPane(QWidget):
             "Inserted words are underlined, deleted ones struck out, "
             "substituted ones dashed, and shifted ones overlined"
         )
-        self.warning.setStyleSheet(f"color: {colours().warning}")
+        theme = colours()
+        self.warning.setStyleSheet(f"color: {theme.warning}")
         for box in self.boxes:
+            ground, edge = (theme.base, theme.accent) if box is self.target else (theme.window, theme.line)
+            box.setStyleSheet(
+                f"QTextEdit {{ background: {ground}; color: {theme.text}; border: 1px solid {edge} }}"
+            )
             box.setFont(font)
-        for box in (self.source, self.before):
-            box.setStyleSheet(f"QTextEdit {{ background: {colours().window}; color: {colours().text} }}")
 
     def load(self, job: Job, index: int) -> None:
         line, work = job.lines[index], job.work(index)
@@ -86,7 +89,7 @@ class EditorPane(QWidget):
         length = f"{len(without_codes(work.text)):,}" + (
             f" of {line.max_length:,}" if line.max_length else ""
         )
-        figures = [f"Segment {index + 1:,}", status_of(work), f"{length} characters"]
+        figures = [f"Segment {index + 1:,}", status_of(job, index), f"{length} characters"]
         self.heading.setText("  ·  ".join(figures + ([] if found.ter is None else [f"TER {found.ter:.0f}"])))
         self._before_title.setText(compared.titles[0])
         self.warning.setText("   ".join(f"⚠ {fault.message}" for fault in job.findings.get(index, ())))

@@ -32,6 +32,7 @@ class SegmentEdit(QTextEdit):
         self.setAcceptRichText(False)
         self.setUndoRedoEnabled(False)  # the window's history goes across segments
         self.setTabChangesFocus(True)
+        self.document().setDocumentMargin(3)
         self.set_editable(is_editable)
         self.segment, self.allowed_codes, self._language = "", "", ""
         self.is_composing = self._is_filling = False

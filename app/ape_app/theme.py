@@ -63,3 +63,6 @@ def apply_theme(theme: Theme) -> None:
     for each in texts:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.faint))
     QApplication.setPalette(palette)
+    palette.setColor(role.Highlight, QColor(chosen.current))
+    palette.setColor(role.HighlightedText, QColor(chosen.text))
+    QApplication.setPalette(palette, "QListWidget")  # type: ignore[arg-type]

@@ -69,7 +69,7 @@ class Window(QMainWindow):
             self._splitter.addWidget(part)
         self._splitter.setChildrenCollapsible(False)
         self._splitter.setStretchFactor(0, 1)
-        self._splitter.setSizes([480, 230])
+        self._splitter.setSizes([460, 250])
         for page in (self.welcome, self._splitter):
             self._pages.addWidget(page)
         self.setCentralWidget(self._pages)

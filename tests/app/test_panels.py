@@ -42,7 +42,7 @@ def test_an_edit_shows_why_and_is_refused_alone_by_a_click_even_after_typing(sta
     panel = app.side.edits
     repair, rule = texts(panel)
     assert "“Akte” → “Datei”" in rule
-    assert "%\nYou made this change 5 times" in rule
+    assert "% sure. You made this change 5 times" in rule
     assert repair.startswith("1. ")
     panel.list.setCurrentRow(1)
     app.until(lambda: "You: Signieren Sie die Datei jetzt." in panel.examples.item(0).text())

@@ -93,6 +93,7 @@ class ProfileDialog(Dialog):
         table.setUniformRowHeights(True)
         table.setAccessibleName(kind.title())
         table.setHeaderLabels(titles)
+        table.currentItemChanged.connect(self._show_whole)
         table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         buttons = (button(each.label, partial(self._command, kind, each)) for each in commands)
         page.setLayout(column(table, row(*buttons, None), margin=6))
@@ -120,6 +121,10 @@ class ProfileDialog(Dialog):
         self._rows[kind], table = rows, self.tables[kind]
         table.clear()
         table.addTopLevelItems([QTreeWidgetItem([_cell(value) for value in each]) for each in rows])
+
+    def _show_whole(self, item: QTreeWidgetItem | None) -> None:
+        if item:
+            self.outcome.setText("\n".join(filter(None, map(item.text, range(item.columnCount())))))
 
     def _command(self, kind: str, command: _Command) -> None:
         position = self.tables[kind].currentIndex().row()

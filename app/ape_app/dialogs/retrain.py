@@ -39,7 +39,7 @@ class RetrainDialog(QDialog):
         self.start_button, self.stop_button = button("&Start", self.start), button("S&top", self.cancel)
         fields = QFormLayout()
         fields.addRow("Time &budget", self.minutes)
-        fields.addRow("Back&bone", self.backbone)
+        fields.addRow("Bac&kbone", self.backbone)
         buttons = row(self.start_button, self.stop_button, None, button("Hide", self.hide))
         self.setLayout(
             column(label(_ABOUT, wraps=True), fields, self.task, self.bar, self.verdict, buttons, margin=14)

@@ -90,6 +90,9 @@ class SegmentDelegate(QStyledItemDelegate):
             painter.fillRect(area, QColor(theme.window))
         if stage is Stage.LOCKED and column == Column.BEFORE:
             painter.fillRect(area, QBrush(QColor(theme.line), Qt.BrushStyle.BDiagPattern))
+        painter.setPen(QColor(theme.line))
+        painter.drawLine(area.bottomLeft(), area.bottomRight())
+        painter.drawLine(area.topRight(), area.bottomRight())
         if column in documents:
             context = QAbstractTextDocumentLayout.PaintContext()
             palette = QPalette()

@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from ape_app.job import Job
 from ape_app.marks import Compared, difference
 from ape_engine.text.codes import show_codes
-from ape_engine.text.work import Stage, Work
+from ape_engine.text.work import Stage
 
 Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
@@ -40,8 +40,9 @@ class Shown(StrEnum):
     FAULTY = "With QA findings"
 
 
-def status_of(work: Work) -> str:
-    return _STAGES.get(work.stage) or ("◆ APE" if work.edits else "MT" if work.text.strip() else "Empty")
+def status_of(job: Job, index: int) -> str:
+    work = job.work(index)
+    return _STAGES.get(work.stage) or ("◆ APE" if work.edits else "MT" if job.lines[index].mt else "No MT")
 
 
 def is_unconfirmed(job: Job, index: int) -> bool:
@@ -115,7 +116,7 @@ class SegmentModel(QAbstractTableModel):
         job, index = self.job, self.indexes[row]
         before, after = self.compared.texts(job, index)
         ter, faults = difference(before, after).ter, len(job.findings.get(index, ()))
-        status = status_of(job.work(index)) + (f"\n⚠ {faults} QA" if faults else "")
+        status = status_of(job, index) + (f"\n⚠ {faults} QA" if faults else "")
         return (
             str(index + 1),
             job.lines[index].source,

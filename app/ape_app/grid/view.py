@@ -27,6 +27,7 @@ class SegmentGrid(QTableView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setTabKeyNavigation(False)
+        self.setShowGrid(False)  # the style's lines vanish in the dark, so the delegate draws them
         self.setAutoScroll(False)
         self.verticalHeader().hide()
         self.horizontalHeader().setSectionsClickable(False)

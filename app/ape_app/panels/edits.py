@@ -29,7 +29,7 @@ class EditsPanel(QWidget):
         self.list.currentRowChanged.connect(self._show_chosen)
         layout = column(self.list, row(self._toggle, self._ban, None), self.examples, margin=4)
         layout.setStretch(0, 3)
-        layout.setStretch(2, 2)
+        layout.setStretch(2, 3)
         self.setLayout(layout)
         self.setFocusProxy(self.list)
         self._show_chosen()
@@ -46,8 +46,8 @@ class EditsPanel(QWidget):
         self._shown = work.edits, work.refused
         with QSignalBlocker(self.list):
             self.list.show_texts(
-                f"{number}. {describe(edit.original, edit.replacement)}   {edit.confidence:.0%}\n"
-                f"{edit.reason}"
+                f"{number}. {describe(edit.original, edit.replacement)}\n"
+                f"{edit.confidence:.0%} sure. {edit.reason}"
                 for number, edit in enumerate(work.edits, 1)
             )
             for position in range(len(work.edits)):
