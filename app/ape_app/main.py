@@ -4,6 +4,7 @@ import argparse
 import gc
 import sys
 import traceback
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from types import TracebackType
@@ -11,6 +12,8 @@ from types import TracebackType
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from ape_app.journal import Journal
+from ape_app.preferences import Preferences
 from ape_app.widgets import complain
 from ape_app.window import Window
 from ape_engine.errors import ApeError
@@ -29,11 +32,19 @@ def dress(application: QApplication) -> None:
 def start(paths: list[Path], profile: Path | None = None) -> Window:
     """With no paths, a job that was open when the app was killed comes back."""
     window = Window()
-    preferences = window.preferences
-    if paths := paths or [Path(name) for job in preferences.recent[: preferences.is_open] for name in job]:
+    if paths := paths or _abandoned(window.preferences):
         window.files.open(paths, profile)
     window.show()
     return window
+
+
+def _abandoned(preferences: Preferences) -> list[Path]:
+    paths = [Path(name) for job in preferences.recent[: preferences.is_open] for name in job]
+    with suppress(ApeError):  # another window may have it
+        if paths and all(map(Path.is_file, paths)):
+            Journal(paths).close()
+            return paths
+    return []
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from PySide6.QtCore import QObject, QProcess, Signal
+from PySide6.QtCore import QObject, QProcess, Qt, Signal
 
 from ape_app.workers.wire import Event, Reply, Request, packed, unpacked
 from ape_engine.errors import ApeError
@@ -28,8 +28,9 @@ class Process(QObject):
         self._numbers, self._buffer, self._is_wanted = count(), bytearray(), True
         self.child = QProcess(self)
         self.child.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
-        self.child.readyReadStandardOutput.connect(self._read)
-        self.child.finished.connect(self._ended)
+        # Queued, or an answer could be handled in the middle of `ask`.
+        self.child.readyReadStandardOutput.connect(self._read, Qt.ConnectionType.QueuedConnection)
+        self.child.finished.connect(self._ended, Qt.ConnectionType.QueuedConnection)
         # -P keeps the current folder, which may be a client's, out of the import path.
         self.child.start(sys.executable, ["-P", "-m", "ape_app.workers", role])
 

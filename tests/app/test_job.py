@@ -79,6 +79,14 @@ def test_typed_text_is_never_overwritten_even_after_saving(start):
     assert [again.cell(5, column) for column in (Column.BEFORE, Column.AFTER)] == [ROWS[5][1], typed]
 
 
+def test_a_refusal_outlasts_saving_though_it_leaves_the_raw_mt(start):
+    app = start(write_job())
+    app.press("Alt+1")
+    app.save()
+    app.quit()
+    assert start("job.xlf").box.segment == ROWS[0][1]
+
+
 def test_saving_with_no_change_gives_the_same_bytes(start):
     app, before = start(write_job(rows=ROWS[1:])), Path("job.xlf").read_bytes()
     app.save()

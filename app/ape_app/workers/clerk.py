@@ -83,6 +83,8 @@ class Clerk(Worker):
         self._bench.withdraw(index)
 
     def save(self, path: Path, overwrite: bool) -> list[int]:
+        while len(self._bench.lines) < self._size:
+            self.step()
         return self._bench.save(path, overwrite)
 
     def context(self, index: int, evidence: list[int]) -> Context:

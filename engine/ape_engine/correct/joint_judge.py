@@ -29,7 +29,7 @@ _HELPING_FOR_EACH_HARMING = 3.2  # among the held-back edits that clear the bar
 _BARS = np.arange(0.04, 0.8, 0.02)  # edits
 _SCANT = 30.0  # divided by the number of candidates, it adds to the bar: a fit to few of them flatters itself
 _TRIED = 3  # held-back cases of a glossary's edit, before the judge may overrule it
-_FAMILIAR = 0.98  # the share of held-back segments that are not too strange for the model
+_FAMILIAR = 0.99  # the share of held-back segments that are not too strange for the model
 _CLUMP = 3.0  # adds to their variance, since one new word also makes two new pairs
 _USUAL = 2.5  # standard deviations that are never too strange
 

@@ -17,12 +17,12 @@ from ape_engine.jobs.desk import Desk, origin_of
 from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Draft, Logged, Place, place_of
 from ape_engine.text.edits import Suggestion
+from ape_engine.text.keys import text_key
 from ape_engine.text.segment import CONFIRMED_STATUSES, OPEN_STATUSES, Segment, Status
 from ape_engine.text.work import Line, Stage, Work
 
 _STATUSES = {Stage.OPEN: Status.MT, Stage.CONFIRMED: Status.CONFIRMED}
 _RIVALS = 20
-_TYPED = 0  # among a draft's outputs, it says that a text which is none of them is a person's
 
 
 class Bench:
@@ -85,6 +85,8 @@ class Bench:
             return "" if status is Status.CONFIRMED_TM else known, text, Stage.CONFIRMED
         if status is Status.TM_MATCH:
             return "", text, Stage.MATCH
+        if draft and _typed(text) in draft.outputs:
+            return known, text, Stage.EDITED
         editable = OPEN_STATUSES | {status} if draft and draft.is_ours(text) else OPEN_STATUSES
         if not (start := open_text(self.document, index, editable)):
             return ("", text, Stage.OPEN) if status is Status.EMPTY else (known, text, Stage.EDITED)
@@ -210,10 +212,15 @@ class Bench:
                 if work.stage is Stage.OPEN and work.suggestion:
                     draft = draft.after(mt, work.suggestion)
                 elif work.stage is not Stage.OPEN:
-                    draft = replace(draft, outputs=frozenset({_TYPED}))
+                    draft = replace(draft, outputs=draft.outputs | {_typed(work.text)})
                 if draft != earlier.get(place):
                     updates[place] = draft
             editor.keep_drafts(updates, origin_of(path))
+
+
+def _typed(text: str) -> int:
+    """Among a draft's outputs, this says that the text is a person's, where the file cannot."""
+    return text_key(f"\0{text}")
 
 
 def _digest(path: Path) -> bytes | None:
