@@ -21,8 +21,8 @@ from ape_engine.profile import home
 from ape_engine.text.counting import count
 
 _KINDS = (
-    "Bilingual files (*.xlf *.xliff *.xlf2 *.sdlxliff *.mqxliff *.mxliff *.txlf *.tmx *.src *.mt);;"
-    "All files (*)"
+    "Bilingual files (*.xlf *.xliff *.xlf2 *.sdlxliff *.mqxliff *.mxliff *.txlf *.tmx *.po "
+    "*.sdlppx *.sdlrpx *.mqxlz *.src *.mt);;All files (*)"
 )
 SAMPLE = "first-steps.xlf"
 

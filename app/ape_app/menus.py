@@ -122,6 +122,8 @@ def menus(window: "Window") -> list[Menu]:
             Entry("&Import…", "Ctrl+Shift+I", partial(profile.manage, importing=True), False),
             Entry("&Retrain…", "Ctrl+R", profile.retrain, False),
             ("C&aution", cautions),
+            None,
+            Entry("&Serve CAT tools…", "Ctrl+Shift+E", profile.serve, False),
         ]),
         ("&Help", [
             Entry("Try the &sample job", "F1", files.open_sample, False),

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from ape_app.dialogs.forms import ProfileChoice
 from ape_app.dialogs.profile import ProfileDialog
 from ape_app.dialogs.retrain import RetrainDialog
+from ape_app.dialogs.server import ServerDialog
 from ape_app.files import Files
 from ape_app.widgets import complain
 from ape_engine.errors import ApeError
@@ -27,6 +28,18 @@ class ProfileMenu(QObject):
         super().__init__(window)
         self._window, self._files = window, files
         self.retraining: RetrainDialog | None = None
+        self.serving: ServerDialog | None = None
+
+    def stop(self) -> None:
+        for dialog in filter(None, (self.retraining, self.serving)):
+            dialog.stop()
+            dialog.close()
+
+    def serve(self) -> None:
+        self.serving = self.serving or ServerDialog(self._window)
+        if job := self._files.job:
+            self.serving.propose(job.assignment.profile.name)
+        self.serving.show()
 
     def choose(self) -> None:
         if job := self._files.job:

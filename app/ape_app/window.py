@@ -226,6 +226,4 @@ class Window(QMainWindow):
         self.files.close()
         self.files.stop()
         self.side.stop()
-        if self.profile.retraining:
-            self.profile.retraining.stop()
-            self.profile.retraining.close()
+        self.profile.stop()

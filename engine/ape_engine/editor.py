@@ -1,6 +1,7 @@
 """`PostEditor`, the one entry point: every command and every app corrects and learns through it."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from threading import RLock
 from typing import Self
@@ -11,7 +12,7 @@ from ape_engine.correct.decisions import verdicts
 from ape_engine.correct.glossary import Glossary
 from ape_engine.correct.memory.follower import Follower, Progress
 from ape_engine.errors import UsageError
-from ape_engine.profile.home import Profile, ensure_profile
+from ape_engine.profile.home import LOG, Profile, ensure_profile
 from ape_engine.profile.log import PairLog
 from ape_engine.profile.lookup import Lookup, Match
 from ape_engine.profile.models import shelf_for
@@ -43,7 +44,7 @@ class PostEditor:
         self._memory = self._follower.memory
         self._model = AttachedModel(profile, self._log)
         self._lookup = Lookup(self._log)
-        self._turn = RLock()
+        self._turn, self._identity = RLock(), self._log_identity()
         self._suggested: dict[tuple[str, str], Suggestion] = {}
         self._glossary, self._glossary_stamp = Glossary(()), object()
 
@@ -65,6 +66,16 @@ class PostEditor:
         with self._turn:
             self._memory.index.database.close()
             self._log.database.close()
+
+    @property
+    def is_current(self) -> bool:
+        """False once its profile has been deleted, even if another has taken the name."""
+        return self._log_identity() == self._identity
+
+    def _log_identity(self) -> int | None:
+        with suppress(OSError):
+            return (self._profile.folder / LOG).stat().st_ino if self._profile else None
+        return None
 
     def suggest(self, source: str, mt: str) -> Suggestion:
         return self.suggest_many([(source, mt)])[0]
@@ -116,7 +127,7 @@ class PostEditor:
         does not keep count as refused, as do those in `refused`.
         """
         place = None if document is unit is None else Place(document or "", unit or "", source)
-        return self.record([self._entry(source, mt, pe, origin, place, suggested, refused)])
+        return self.record([self.entry(source, mt, pe, origin, place, suggested, refused)])
 
     def learn_many(
         self,
@@ -126,9 +137,9 @@ class PostEditor:
         progress: Progress | None = None,
     ) -> Learned:
         """Logs all of the triplets or, on an error, none."""
-        return self.record([self._entry(*triplet, origin) for triplet in triplets], progress)
+        return self.record([self.entry(*triplet, origin) for triplet in triplets], progress)
 
-    def _entry(
+    def entry(
         self,
         source: str,
         mt: str | None,
@@ -138,6 +149,7 @@ class PostEditor:
         suggested: Suggestion | None = None,
         refused: Collection[Edit] = (),
     ) -> Entry:
+        """For `record`: a confirmed segment, with the verdicts on what was suggested for it."""
         if not mt:
             return Entry(source, None, pe, origin, place)
         with self._turn:

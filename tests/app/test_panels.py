@@ -1,8 +1,11 @@
 """The side panels, the statistics and the profile's dialogs."""
 
 import csv
+import re
 from pathlib import Path
 
+import httpx
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
@@ -10,6 +13,7 @@ from PySide6.QtWidgets import QPushButton
 from ape_app.dialogs.forms import TermDialog
 from ape_app.dialogs.profile import ProfileDialog
 from ape_app.dialogs.retrain import RetrainDialog
+from ape_app.dialogs.server import ServerDialog
 from ape_app.dialogs.statistics import StatisticsDialog
 from ape_app.grid.model import Column
 from ape_app.statistics import Statistics
@@ -166,6 +170,25 @@ def test_a_profile_imports_lists_and_forgets(start):
     app.answer("Forget")
     app.until(lambda: app.box.segment == ROWS[1][1])
     dialog.accept()
+
+
+def test_the_server_starts_and_stops_from_the_menu(start):
+    teach()
+    app = start(write_job())
+    app.press("Ctrl+Shift+E")
+    dialog = app.dialog(ServerDialog)
+    dialog.port.setValue(0)
+    dialog.preload.setText("job.xlf")
+    click(dialog, "Start")
+    app.until(lambda: "http://" in dialog.output.toPlainText())
+    url = re.search(r"http://\S+", dialog.output.toPlainText())[0]
+    asked = {"q": ROWS[1][0], "source": "en", "target": "de"}
+    assert httpx.post(f"{url}/translate", json=asked, trust_env=False).json() == {
+        "translatedText": "Speichern Sie die Datei jetzt."
+    }
+    app.quit()
+    with pytest.raises(httpx.ConnectError):
+        httpx.get(url, trust_env=False)
 
 
 def test_retraining_runs_beside_editing_can_be_stopped_and_gives_its_verdict(start, tmp_path):

@@ -123,11 +123,12 @@ def pick_file(
     kinds: str,
     go_on: Callable[[list[Path]], object],
     saving: bool = False,
+    mode: QFileDialog.FileMode = QFileDialog.FileMode.ExistingFiles,
 ) -> None:
     dialog = QFileDialog(parent, title, str(start), kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave if saving else QFileDialog.AcceptMode.AcceptOpen)
-    dialog.setFileMode(QFileDialog.FileMode.AnyFile if saving else QFileDialog.FileMode.ExistingFiles)
+    dialog.setFileMode(QFileDialog.FileMode.AnyFile if saving else mode)
     dialog.setDefaultSuffix(start.suffix if saving else "")
     dialog.filesSelected.connect(lambda names: go_on([Path(name) for name in names]))
     dialog.open()

@@ -16,7 +16,7 @@ from ape_engine.text.codes import show_codes
 _IMPORTABLE = (
     "Memories, finished jobs and glossaries "
     "(*.tmx *.xlf *.xliff *.xlf2 *.sdlxliff *.mqxliff *.mxliff *.txlf "
-    "*.tbx *.csv *.tsv *.txt *.xlsx *.apeprofile);;"
+    "*.po *.sdlppx *.sdlrpx *.mqxlz *.tbx *.csv *.tsv *.txt *.xlsx *.apeprofile);;"
     "All files (*)"
 )
 _SETTLING = 250  # milliseconds after the last key

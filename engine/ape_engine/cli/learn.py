@@ -20,7 +20,8 @@ from ape_engine.text.segment import Status
 
 def learn(
     files: Annotated[
-        list[Path] | None, typer.Argument(metavar="FILE...", help="Finished XLIFF or TMX files, or folders.")
+        list[Path] | None,
+        typer.Argument(metavar="FILE...", help="Finished XLIFF, TMX or PO files, packages or folders."),
     ] = None,
     mt: Annotated[
         Path | None,

@@ -1,11 +1,9 @@
 """Tells the translator how retraining goes, and what came of it."""
 
 import math
-import sys
 from typing import Any
 
 from ape_engine.cli import terminal
-from ape_engine.errors import ApeError
 from ape_engine.jobs.retraining import Companion, Result
 from ape_engine.neural.training.history import History
 from ape_engine.profile.models import Sources
@@ -19,16 +17,7 @@ class Narrator(Companion):
         self._may_download, self._status = may_download, terminal.StatusLine()
 
     def consent(self, name: str, size: int) -> None:
-        offer = f"{name} ({math.ceil(size / 1e6):,} MB) from the Hugging Face hub"
-        if self._may_download:
-            self._status.say(f"Downloading {offer}.")
-            return
-        question = f"Download {offer}? None of your text is sent. [y/N] "
-        print(question, end="" if sys.stdin.isatty() else "\n", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise ApeError(
-                f"{name} was not downloaded. Answer y, add --yes, or give a folder with --backbone."
-            )
+        terminal.ask_to_download(name, size, self._may_download)
 
     def remark(self, text: str) -> None:
         terminal.remark(text)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import re
 import shutil
 import sys
@@ -124,3 +125,14 @@ class StatusLine:
         wipe = f"\r{'':{self._shown}}\r" if self._shown else ""
         print(wipe + _printable(text), file=sys.stderr, flush=True)
         self._shown = 0
+
+
+def ask_to_download(name: str, size: int, is_allowed: bool) -> None:
+    offer = f"{name} ({math.ceil(size / 1e6):,} MB) from the Hugging Face hub"
+    if is_allowed:
+        print(f"Downloading {offer}.", file=sys.stderr)
+        return
+    question = f"Download {offer}? None of your text is sent. [y/N] "
+    print(question, end="" if sys.stdin.isatty() else "\n", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise ApeError(f"{name} was not downloaded. Answer y, add --yes, or give a folder with --backbone.")

@@ -34,7 +34,9 @@ _WIDENED = {
 
 @app.command()
 def post_edit(
-    source: Annotated[Path, typer.Argument(metavar="IN", help="An XLIFF or TMX file, or a folder of them.")],
+    source: Annotated[
+        Path, typer.Argument(metavar="IN", help="An XLIFF, TMX or PO file, a package, or a folder.")
+    ],
     out: Annotated[Path, typer.Argument(metavar="OUT", help="The file or folder to write.")],
     profile: ProfileName = None,
     report: Annotated[

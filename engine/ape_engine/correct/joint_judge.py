@@ -25,12 +25,14 @@ _FILE = "judge.json"
 _AGREEMENT = "The neural model finds that it fits here."
 _CHANCE_PULL, _SIZE_PULL, _LARGEST = 50.0, 200.0, 5
 _CONSTANT = 10.0  # an input so large that the pull towards zero barely touches its weight
-_HELPING_FOR_EACH_HARMING = 3.2  # among the held-back edits that clear the bar
-_BARS = np.arange(0.04, 0.8, 0.02)  # edits
+_TRUST = 0.5  # edits that a wrong one costs the translator, over and above its words
+_HELPING_FOR_EACH_HARMING = 3.6  # among the held-back edits that clear the bar
+_BARS = np.arange(-0.12, 0.8, 0.02)  # edits
 _SCANT = 30.0  # divided by the number of candidates, it adds to the bar: a fit to few of them flatters itself
 _TRIED = 3  # held-back cases of a glossary's edit, before the judge may overrule it
 _FAMILIAR = 0.99  # the share of held-back segments that are not too strange for the model
-_CLUMP = 3.0  # adds to their variance, since one new word also makes two new pairs
+_CLUMP = 4.0  # adds to their variance, since one new word also makes two new pairs
+_NEWER = 0.2  # more than the usual share of new words is too strange, however short the segment
 _USUAL = 2.5  # standard deviations that are never too strange
 
 
@@ -41,7 +43,7 @@ class JointJudge:
     mean: Sequence[float]  # of each feature
     scale: Sequence[float]
     weights: Sequence[Sequence[float]]  # (1 + features, 4)
-    bar: float  # edits that a candidate must be expected to save
+    bar: float  # edits that a candidate must be worth
     new_share: float  # of a held-back segment's words, how many the profile had never met
     most_strangeness: float
     tried_terms: Sequence[int]  # the keys of glossary edits
@@ -69,7 +71,8 @@ class JointJudge:
         return Offers(list(terms.values()), sorted(learned.values(), key=lambda offer: -offer.margin))
 
     def is_familiar(self, novelty: Novelty) -> bool:
-        return _strangeness(novelty, self.new_share) <= self.most_strangeness
+        is_mostly_known = novelty.new <= max(_CLUMP, (self.new_share + _NEWER) * novelty.words)
+        return is_mostly_known and _strangeness(novelty, self.new_share) <= self.most_strangeness
 
     def _rated(self, candidates: Sequence[Candidate]) -> Iterator[tuple[Candidate, float, float]]:
         inputs = _inputs(_rows(candidates), np.array(self.mean), np.array(self.scale))
@@ -128,15 +131,14 @@ def _inputs(rows: Matrix, mean: Matrix, scale: Matrix) -> Matrix:
 
 
 def _verdicts(inputs: Matrix, weights: Matrix) -> tuple[Matrix, Matrix]:
-    """The edits that each should save, and the chance that it saves any."""
+    """What each is worth, in edits, and the chance that it saves any."""
     outputs = inputs @ weights
     helps, harms = chances(outputs[:, :2]).T
     saved, added = (1 + outputs[:, 2:]).clip(1, _LARGEST).T
-    return helps * saved - harms * added, helps
+    return helps * saved - harms * (added + _TRUST), helps
 
 
 def _lowest_bar(gains: Matrix, saved: Matrix) -> float:
-    """A wrong edit costs the translator more trust than a right one earns."""
     for bar in _BARS:
         if (saved[gains > bar] > 0).sum() >= _HELPING_FOR_EACH_HARMING * (saved[gains > bar] < 0).sum():
             break

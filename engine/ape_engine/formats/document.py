@@ -2,7 +2,7 @@
 
 import gc
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,9 +21,7 @@ from ape_engine.formats.xml_file import NestingError, Splice, XmlFile, load_xml,
 from ape_engine.text.codes import CODE, show_codes, without_codes
 from ape_engine.text.segment import CONFIRMED_STATUSES, OPEN_STATUSES, Segment, Status
 
-DOCUMENT_SUFFIXES = frozenset(
-    {".xlf", ".xliff", ".xlf2", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf", ".tmx"}
-)
+XML_SUFFIXES = frozenset({".xlf", ".xliff", ".xlf2", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf", ".tmx"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,19 +73,21 @@ class Document:
 
     def write(self, path: Path, changes: Mapping[int, Change]) -> None:
         """Saves the file with `changes`, by segment index. Each text must keep its codes."""
+        write_atomically(path, self.content(changes))
+
+    def content(self, changes: Mapping[int, Change]) -> Iterable[bytes]:
         changed = [
             n for n, change in sorted(changes.items()) if change.comment or change.is_new_to(self.segments[n])
         ]
         if not changed:
-            write_atomically(path, [self._xml.data])
-            return
+            return [self._xml.data]
         splices, notes = [], list[Note]()
         for ordinal, indexes in groupby(changed, key=self._contents.ordinals.__getitem__):
             markup = self._edit_unit({index: changes[index] for index in indexes}, notes)
             start, end = self._unit_spans[ordinal]
             splices.append(Splice(start, end, markup))
         splices += self._dialect.edit_head(self._xml, self.segments[changed[0]].target_lang, notes)
-        write_atomically(path, self._xml.spliced(sorted(splices)))
+        return self._xml.spliced(sorted(splices))
 
     @cached_property
     def _unit_spans(self) -> list[tuple[int, int]]:
@@ -156,9 +156,14 @@ class Document:
         self._dialect.mark_draft(patch, slot, was_filled or bool(slot.matches) or text == segment.source)
 
 
-def read_document(path: Path, source_lang: str | None = None, target_lang: str | None = None) -> Document:
-    """The languages fill in where an XLIFF names none, and pick the pair of a TMX."""
-    xml = load_xml(path, ("xliff", "tmx"), "an XLIFF or TMX file")
+def read_document(
+    path: Path, source_lang: str | None = None, target_lang: str | None = None, data: bytes | None = None
+) -> Document:
+    """The languages fill in where an XLIFF names none, and pick the pair of a TMX.
+
+    With `data`, the path only names the file in messages.
+    """
+    xml = load_xml(path, ("xliff", "tmx"), "an XLIFF or TMX file", data)
     languages = source_lang or "", target_lang or ""
     dialect = dialect_of(xml, *languages)
     try:

@@ -49,7 +49,7 @@ _FIRST_BYTES = {
     b"\0<": "utf-16-be",
 }
 _OTHER_FILES = (
-    (rb"PK\x03\x04", "is a zip archive, such as a Word file or a CAT package"),
+    (rb"PK\x03\x04", "is a zip archive, such as a Word file"),
     (rb"%PDF", "is a PDF"),
     (rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+)?html", "is an HTML page"),
     (rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*\Z", "is empty"),
@@ -173,9 +173,9 @@ def _splice(utf8: bytes, splices: Iterable[Splice]) -> Iterator[bytes]:
     yield utf8[position:]
 
 
-def load_xml(path: Path, roots: tuple[str, ...], wanted: str) -> XmlFile:
+def load_xml(path: Path, roots: tuple[str, ...], wanted: str, data: bytes | None = None) -> XmlFile:
     """Opens a file whose root element is one of `roots`. `wanted` names such files for the user."""
-    data = read_bytes(path)
+    data = read_bytes(path) if data is None else data
     for pattern, what in _OTHER_FILES:
         if re.match(pattern, data[:4096]):
             raise ApeError(f"{path}: {what}. Give {wanted}, as your CAT tool exports it.")

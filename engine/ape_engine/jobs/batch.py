@@ -8,8 +8,8 @@ from pathlib import Path
 from ape_engine.correct.corrector import suggestion
 from ape_engine.correct.memory.follower import Progress
 from ape_engine.editor import PostEditor
-from ape_engine.formats.document import Change, Document
-from ape_engine.formats.plain_document import PlainDocument
+from ape_engine.formats.bilingual import Bilingual
+from ape_engine.formats.document import Change
 from ape_engine.jobs.desk import Desk, origin_of
 from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Draft, Place, place_of
@@ -62,7 +62,7 @@ def post_edit_file(
 
 def _post_edit(
     editor: PostEditor,
-    document: Document,
+    document: Bilingual,
     pair: Pair,
     positions: list[int],
     editable: Collection[Status],
@@ -96,7 +96,7 @@ def _post_edit(
     editor.keep_drafts(updates, origin_of(document.path))
 
 
-def open_text(document: Document | PlainDocument, position: int, editable: Collection[Status]) -> str | None:
+def open_text(document: Bilingual, position: int, editable: Collection[Status]) -> str | None:
     segment = document.segments[position]
     if segment.status is Status.EMPTY:
         return (
@@ -121,7 +121,7 @@ def raw_mt(
 
 
 def what_fits(
-    document: Document | PlainDocument, position: int, text: str, mt: str, suggested: Suggestion
+    document: Bilingual, position: int, text: str, mt: str, suggested: Suggestion
 ) -> tuple[str, Suggestion]:
     """Drops the edits that would break a code or pass a length limit."""
     if not document.accepts(position, mt):

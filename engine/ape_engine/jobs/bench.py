@@ -9,7 +9,8 @@ from pathlib import Path
 from ape_engine.correct.qa import Finding, check_segment
 from ape_engine.editor import PostEditor
 from ape_engine.errors import ChangedOnDisk
-from ape_engine.formats.document import Change, Document
+from ape_engine.formats.bilingual import Bilingual
+from ape_engine.formats.document import Change
 from ape_engine.formats.plain_document import PlainDocument
 from ape_engine.formats.reading import read_bytes
 from ape_engine.jobs.batch import open_text, raw_mt, what_fits
@@ -29,9 +30,7 @@ class Bench:
     def __init__(self, desk: Desk, paths: Sequence[Path]) -> None:
         """`paths` is one bilingual file, or a source and its MT as plain lines."""
         self.desk = desk
-        self.document: Document | PlainDocument = (
-            PlainDocument(*paths) if paths[1:] else desk.read_job(paths[0])
-        )
+        self.document: Bilingual = PlainDocument(*paths) if paths[1:] else desk.read_job(paths[0])
         self.path, self._digest = self.document.path, _digest(self.document.path)
         self._segments = self.document.segments
         self._positions = desk.pairs_of(self.document)

@@ -6,8 +6,7 @@ from typing import Self
 
 from ape_engine.editor import PostEditor
 from ape_engine.errors import ApeError, MissingLanguage, MissingPair
-from ape_engine.formats.document import DOCUMENT_SUFFIXES, Document, read_document
-from ape_engine.formats.plain_document import PlainDocument
+from ape_engine.formats.bilingual import DOCUMENT_SUFFIXES, Bilingual, read_bilingual
 from ape_engine.profile.home import Profile, ensure_profile
 from ape_engine.profile.pairs import Pair
 from ape_engine.text.languages import language
@@ -61,16 +60,16 @@ class Desk:
             if editor.is_retraining_due():
                 self.remarks.append(f"{self.name} has enough new post-edits in {pair} for `ape retrain`.")
 
-    def read(self, path: Path) -> Document:
-        return read_document(path, *self.asked)
+    def read(self, path: Path) -> Bilingual:
+        return read_bilingual(path, *self.asked)
 
-    def read_job(self, path: Path) -> Document:
+    def read_job(self, path: Path) -> Bilingual:
         try:
             return self.read(path)
         except MissingPair:  # as for an XLIFF, the languages that the file names stand
-            return read_document(path)
+            return read_bilingual(path)
 
-    def pairs_of(self, document: Document | PlainDocument) -> dict[Pair, list[int]]:
+    def pairs_of(self, document: Bilingual) -> dict[Pair, list[int]]:
         """The positions of each pair's segments."""
         by_tags: dict[tuple[str, str], list[int]] = {}
         for position, segment in enumerate(document.segments):
@@ -109,8 +108,14 @@ class Desk:
 
 
 def documents_in(folder: Path, leave_out: Path | None = None) -> list[Path]:
+    if not (found := find_documents(folder, leave_out)):
+        raise ApeError(f"{folder}: holds no bilingual files ({' '.join(sorted(DOCUMENT_SUFFIXES))}).")
+    return found
+
+
+def find_documents(folder: Path, leave_out: Path | None = None) -> list[Path]:
     """The bilingual files in a folder and below it, but not hidden ones or those under `leave_out`."""
-    found = [
+    return [
         path
         for path in sorted(folder.rglob("*"))
         if path.suffix.lower() in DOCUMENT_SUFFIXES
@@ -118,9 +123,6 @@ def documents_in(folder: Path, leave_out: Path | None = None) -> list[Path]:
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         and not (leave_out and path.resolve().is_relative_to(leave_out.resolve()))
     ]
-    if not found:
-        raise ApeError(f"{folder}: holds no XLIFF or TMX files ({' '.join(sorted(DOCUMENT_SUFFIXES))}).")
-    return found
 
 
 def origin_of(path: Path) -> str:

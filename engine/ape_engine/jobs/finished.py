@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from ape_engine.correct.corrector import suggestion
 from ape_engine.correct.decisions import verdicts
 from ape_engine.correct.memory.follower import Progress
 from ape_engine.editor import PostEditor
 from ape_engine.errors import ApeError
-from ape_engine.formats.document import Document
+from ape_engine.formats.bilingual import Bilingual
 from ape_engine.formats.glossary import glossary_languages, read_glossary
 from ape_engine.formats.plain import read_triplets
 from ape_engine.jobs.desk import Desk, origin_of
@@ -42,10 +43,20 @@ class Lesson:
         self.unchanged += learned.unchanged
 
 
+class MtSource(Protocol):
+    def of(self, pair: Pair, segment: Segment) -> str | None: ...
+
+
+def pretranslation(segment: Segment) -> str | None:
+    """The MT that a pre-translated file holds for a segment."""
+    text = segment.candidate if segment.status is Status.EMPTY else segment.target
+    return None if segment.status in _NOT_MT else text
+
+
 class RawMt:
     """The MT in pre-translated files, found for a finished segment even if a tool renumbered it."""
 
-    def __init__(self, desk: Desk, documents: Sequence[Document]) -> None:
+    def __init__(self, desk: Desk, documents: Sequence[Bilingual]) -> None:
         self._texts: dict[Pair, dict[tuple[str, ...], set[str]]] = {}
         for document in documents:
             for pair, positions in desk.pairs_of(document).items():
@@ -53,8 +64,7 @@ class RawMt:
                     self._add(pair, segment)
 
     def _add(self, pair: Pair, segment: Segment) -> None:
-        text = segment.candidate if segment.status is Status.EMPTY else segment.target
-        if text and segment.status not in _NOT_MT:
+        if text := pretranslation(segment):
             for key in _looser_keys(segment):
                 self._texts.setdefault(pair, {}).setdefault(key, set()).add(text)
 
@@ -74,7 +84,7 @@ def _looser_keys(segment: Segment) -> list[tuple[str, ...]]:
 def learn_file(
     desk: Desk,
     path: Path,
-    raw: RawMt | None = None,
+    raw: MtSource | None = None,
     unconfirmed: bool = False,
     progress: Progress | None = None,
 ) -> Lesson:
@@ -104,7 +114,7 @@ class _Reading:
         named = place.document or place in self._drafts
         return place if named else place._replace(document=self._file_name)
 
-    def entries(self, pair: Pair, raw: RawMt | None, unconfirmed: bool) -> Iterator[Entry]:
+    def entries(self, pair: Pair, raw: MtSource | None, unconfirmed: bool) -> Iterator[Entry]:
         seen: set[tuple[str, str | None, str]] = set()
         for segment, place in zip(self._segments, self._places, strict=True):
             draft = self._drafts.get(place)

@@ -17,7 +17,7 @@ from ape_engine.neural.folder import Weights, undamaged
 from ape_engine.neural.pretrained import adapting
 from ape_engine.neural.pretrained.adapter import Adapter, read_adapter, save_adapter
 from ape_engine.neural.pretrained.model import AdaptedModel
-from ape_engine.neural.pretrained.store import Backbone, Unavailable, default_names, obtain
+from ape_engine.neural.pretrained.store import Backbone, default_names, first_obtained, obtain
 from ape_engine.neural.training.history import History
 from ape_engine.neural.training.learner import model_state
 from ape_engine.neural.training.run_folder import RunFolder
@@ -154,20 +154,7 @@ class _Retraining(Watcher):
                 if (backbone := read_adapter(current.folder).backbone).folder.is_dir():
                     return backbone
                 names.insert(0, backbone.name)
-        failures: list[str] = []
-        for name in names:
-            try:
-                backbone = obtain(name, self._companion.consent)
-            except Unavailable as error:
-                failures.append(str(error))
-                continue
-            if failures:
-                self._companion.remark(f"{' '.join(failures)} Using {name} instead.")
-            return backbone
-        raise Unavailable(
-            f"No backbone could be had for {self._log.pair}. {' '.join(failures)} "
-            "Name a T5 or Marian model with --backbone. The edit memory works without one."
-        )
+        return first_obtained(names, self._log.pair, self._companion.consent, self._companion.remark)
 
     def _read_held_back(self) -> tuple[list[Triplet], float]:
         """With the seconds that setting up took."""

@@ -12,7 +12,7 @@ from ape_engine.correct.memory.follower import Follower, Progress
 from ape_engine.correct.memory.listing import Habit, habits
 from ape_engine.errors import ApeError
 from ape_engine.formats.atomic import write_atomically
-from ape_engine.formats.document import read_document
+from ape_engine.formats.bilingual import read_bilingual
 from ape_engine.formats.plain import write_triplets
 from ape_engine.formats.tmx_export import write_tmx
 from ape_engine.jobs.desk import origin_of
@@ -54,7 +54,7 @@ def forget_file(profile: Profile, path: Path) -> Erased:
 def _places(path: Path) -> dict[Pair | None, list[Place]]:
     places: dict[Pair | None, list[Place]] = {}
     with suppress(ApeError):
-        for segment in read_document(path).segments:
+        for segment in read_bilingual(path).segments:
             tags = segment.source_lang, segment.target_lang
             places.setdefault(Pair.of(*tags) if all(tags) else None, []).append(place_of(segment))
     return places

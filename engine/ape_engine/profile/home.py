@@ -100,10 +100,8 @@ def delete_profile(profile: Profile) -> None:
 
 def profile_name_for(path: Path) -> str:
     """The profile of a file that came with no name: its folder's, or the default while it is the only one."""
-    bound, resolved = bindings(), path.resolve()
-    for folder in (resolved, *resolved.parents):
-        if name := bound.get(str(folder)):
-            return name
+    if name := bound_name(path):
+        return name
     names = [profile.name for profile in profiles()]
     if any(name.casefold() != DEFAULT for name in names):
         raise UsageError(
@@ -111,6 +109,11 @@ def profile_name_for(path: Path) -> str:
             f"Choose with --profile (profiles: {', '.join(names)}), or bind its folder."
         )
     return DEFAULT
+
+
+def bound_name(path: Path) -> str | None:
+    bound, resolved = bindings(), path.resolve()
+    return next(filter(None, (bound.get(str(folder)) for folder in (resolved, *resolved.parents))), None)
 
 
 def bindings() -> dict[str, str]:

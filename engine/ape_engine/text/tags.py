@@ -6,7 +6,7 @@ import unicodedata
 from ape_engine.text.codes import CODE, CODE_RANGE, MAX_CODES, Kind, code, kind_of
 from ape_engine.text.placeholders import TAG
 
-_ANY_TAG = re.compile(f"[{CODE_RANGE}]|{TAG}")
+ANY_TAG = re.compile(f"[{CODE_RANGE}]|{TAG}")
 
 
 def tag_kind(tag: str) -> Kind:
@@ -18,20 +18,20 @@ def tag_kind(tag: str) -> Kind:
 
 
 def opens(word: str) -> bool:
-    return bool(_ANY_TAG.fullmatch(word)) and tag_kind(word) is Kind.OPEN
+    return bool(ANY_TAG.fullmatch(word)) and tag_kind(word) is Kind.OPEN
 
 
 def closes(word: str) -> bool:
-    return bool(_ANY_TAG.fullmatch(word)) and tag_kind(word) is Kind.CLOSE
+    return bool(ANY_TAG.fullmatch(word)) and tag_kind(word) is Kind.CLOSE
 
 
 def tags(text: str) -> list[str]:
-    return _ANY_TAG.findall(text)
+    return ANY_TAG.findall(text)
 
 
 def neutral(source: str) -> str:
     """The source with each tag reduced to its kind: equal for one sentence as any tool tags it."""
-    return _ANY_TAG.sub(lambda tag: code(tag_kind(tag[0]), MAX_CODES), source)
+    return ANY_TAG.sub(lambda tag: code(tag_kind(tag[0]), MAX_CODES), source)
 
 
 def rebind(translation: str, its_source: str, source: str) -> str:
@@ -44,9 +44,9 @@ def rebind(translation: str, its_source: str, source: str) -> str:
         waiting = counterparts.get(tag[0], [tag[0]])
         return waiting.pop(0) if len(waiting) > 1 else waiting[0]
 
-    return _ANY_TAG.sub(bound, translation)
+    return ANY_TAG.sub(bound, translation)
 
 
 def plain(text: str) -> str:
     """`text` as a person would type it: no tags, and single spaces."""
-    return " ".join(unicodedata.normalize("NFC", _ANY_TAG.sub("", text)).split())
+    return " ".join(unicodedata.normalize("NFC", ANY_TAG.sub("", text)).split())

@@ -56,10 +56,10 @@ class LanguageCheck:
         if len(words) < _FEWEST_WORDS:
             return False
         common = " ".join(words)
-        best, confidence = _identifier().classify(common)
+        best, confidence = identifier().classify(common)
         if best == self._label:
             return False
-        return bool(confidence > _ODDS * dict(_identifier().rank(common)).get(self._label, 1.0))
+        return bool(confidence > _ODDS * dict(identifier().rank(common)).get(self._label, 1.0))
 
 
 def _weight(text: str) -> int:
@@ -67,7 +67,7 @@ def _weight(text: str) -> int:
 
 
 @cache
-def _identifier() -> "LanguageIdentifier":
+def identifier() -> "LanguageIdentifier":
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

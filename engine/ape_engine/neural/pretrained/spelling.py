@@ -11,6 +11,7 @@ FIRST_ROW = END + 1  # the id of a backbone's row 0
 SPARES = 256
 _STAND_IN = 0xF0000  # private characters, which no SentencePiece model knows or normalises
 _UNSPELLABLE = "\u2047"
+_MARK = re.compile("<.+>|>>.+<<")
 _LOOSE_MARK = re.compile(r"(?<=[^ ]) ?[,.:;!?)](?=[ ,.:;!?)]|$)")
 
 
@@ -68,6 +69,10 @@ class Spelling(Vocabulary):
             self._known[character] = character in self._ids and character != WORD_START
             self._known[character] &= "".join(self.pieces(character)) == WORD_START + character
         return self._known[character]
+
+    def writable(self) -> list[int]:
+        """All pieces but such marks as `<pad>` and `>>deu<<`."""
+        return [number for piece, number in self._ids.items() if not _MARK.fullmatch(piece)]
 
     def lacking(self, texts: Iterable[str]) -> Counter[str]:
         counts = Counter("".join(texts))

@@ -49,6 +49,25 @@ def default_names(pair: Pair, is_hurried: bool = False) -> list[str]:
     return t5 + opus if source == "en" and target in _T5_TARGETS else opus
 
 
+def first_obtained(
+    names: Sequence[str], pair: Pair, consent: Consent, remark: Callable[[str], None]
+) -> Backbone:
+    failures: list[str] = []
+    for name in names:
+        try:
+            backbone = obtain(name, consent)
+        except Unavailable as error:
+            failures.append(str(error))
+            continue
+        if failures:
+            remark(f"{' '.join(failures)} Using {name} instead.")
+        return backbone
+    raise Unavailable(
+        f"No backbone could be had for {pair}. {' '.join(failures)} "
+        "Name a T5 or Marian model with --backbone. The edit memory works without one."
+    )
+
+
 def obtain(name: str, consent: Consent) -> Backbone:
     """`name` is a folder, or a model on the hub. Only one that is not on this machine yet is asked about."""
     if Path(name).expanduser().is_dir():
