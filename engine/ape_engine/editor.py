@@ -69,8 +69,11 @@ class PostEditor:
 
     @property
     def is_current(self) -> bool:
-        """False once its profile has been deleted, even if another has taken the name."""
-        return self._log_identity() == self._identity
+        """False once opening it anew would reach other data, as after its profile was deleted."""
+        if self._log_identity() != self._identity:
+            return False
+        with self._turn, self._log.reading():
+            return self._log.is_current()
 
     def _log_identity(self) -> int | None:
         with suppress(OSError):

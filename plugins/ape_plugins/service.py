@@ -118,9 +118,12 @@ class Service:
                 self._pairs[key] = self._pair(profile, wish)
             pair = self._pairs[key]
             editor = self._editors.get((profile.folder, pair))
-            if not editor or not editor.is_current:
-                editor = self._editors[profile.folder, pair] = PostEditor(profile, pair)
-        return editor, pair
+        if editor and editor.is_current:  # it may be busy, and must not hold up other profiles
+            return editor, pair
+        with self._opening:
+            if self._editors.get((profile.folder, pair)) is editor:
+                self._editors[profile.folder, pair] = PostEditor(profile, pair)
+            return self._editors[profile.folder, pair], pair
 
     def _pair(self, profile: home.Profile, wish: Wish) -> Pair:
         """Most connectors drop the region. So a bare target means the only variant that we know of it."""

@@ -21,6 +21,7 @@ _ENTRY = re.compile(
 _TARGET = re.compile(rf"(?m)^([ \t]*+msgstr(?:\[\d+\])?){_STRINGS}")
 _FLAGS = re.compile(r"(?m)^#,([^\r\n]*)\r?\n")
 _OUR_NOTE = re.compile(rf"(?m)^# {AUTHOR}: .*\n")
+_CHARSET = re.compile(rb"(?<=Content-Type: text/plain; charset=)(?!CHARSET) ?([\w.:-]+)", re.IGNORECASE)
 _SCRIPTS = {"latin": "-Latn", "cyrillic": "-Cyrl"}
 
 
@@ -32,9 +33,11 @@ class Catalogue:
 
         self.path, self._data = path, read_bytes(path)
         try:
-            store = pofile.parsestring(self._data)
-            self._encoding = store.encoding
+            # translate-toolkit reads on in UTF-8, whatever a header in ASCII declares.
+            declared = _CHARSET.search(self._data)
+            self._encoding = declared[1].decode() if declared else "utf-8"
             self._text = self._data.decode(self._encoding)
+            store = pofile.parsestring(_CHARSET.sub(b"UTF-8", self._text.encode(), count=1))
             header = store.parseheader()
         except (ValueError, LookupError) as error:
             cause = str(error).partition("\n")[0][:120]

@@ -58,7 +58,7 @@ class PairLog:
         self.database = database
         with database.explained():
             known = known_pairs(database).values()
-        self.variant = variant(request, known)
+        self._request, self.variant = request, variant(request, known)
         self.pair = request if request in known else narrowed(request, known)
         self._own = 0
         self._visible = "pair IN ()"
@@ -75,6 +75,10 @@ class PairLog:
             self._own = pair_id(self.database, self.pair)
             self._find_visible()
             yield
+
+    def is_current(self) -> bool:
+        """False once a bare source tag has come to stand for another region."""
+        return variant(self._request, known_pairs(self.database).values()).name == self.variant.name
 
     def _find_visible(self) -> None:
         ids = (

@@ -46,6 +46,8 @@ def propose(index: Index, source: str, mt: Keyed, found: list[tuple[int, int, in
 
 def _has_a_chance(proposal: Proposal, mt: Keyed) -> bool:
     """Half of all proposals rest on one case in another context. Few of those are worth weighing."""
+    if _guts(proposal, mt) and len({case[0] for each in proposal.supports for case in each.held}) == 1:
+        return False
     for support in proposal.supports:
         held = [case[2] for case in support.held]
         if len(held) > 1 or (not proposal.anchor(support) and len(support.cases) <= 2):
@@ -54,6 +56,12 @@ def _has_a_chance(proposal: Proposal, mt: Keyed) -> bool:
         if held[0][CONTEXT - 1] == here[CONTEXT - 1] or held[0][CONTEXT] == here[CONTEXT]:
             return True
     return False
+
+
+def _guts(proposal: Proposal, mt: Keyed) -> bool:
+    """Whether a third of the segment would go. Done once, that was most likely half of a rewrite."""
+    lost = proposal.stop - proposal.first - len(proposal.words)
+    return lost > 1 and 3 * lost >= len(mt) and not proposal.is_style
 
 
 @lru_cache(maxsize=1 << 15)
