@@ -6,52 +6,23 @@ Beyond the sets' size, further copies get other word endings, so that vocabulary
 
 import argparse
 import os
-import re
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
-from xml.sax.saxutils import escape
 
 from ape_engine import PostEditor, Triplet
 from ape_engine.formats.plain import read_triplets
-
-SETS = ("wmt19-en-de-nmt", "mlqe-en-de", "wmt20-en-de")
-LONG_WORD = re.compile(r"\w{7,}")
-
-
-def supply(corpora: Path) -> Iterator[Triplet]:
-    real = [triplet for name in SETS for triplet in read_triplets(corpora / name / "train")]
-    yield from real
-    for copy in count(1):
-        ending = chr(ord("a") + copy % 26) + chr(ord("a") + copy // 26 % 26)
-        yield from (
-            Triplet(*(LONG_WORD.sub(rf"\g<0>{ending}", text) for text in triplet)) for triplet in real
-        )
-
-
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
+from workloads import COMMANDS, SETS, seconds, supply, write_xliff
 
 
 def command_seconds(folder: Path, triplets: list[Triplet], runs: int) -> float:
-    units = "".join(
-        f'<trans-unit id="{n}"><source>{escape(source)}</source><target>{escape(mt)}</target></trans-unit>\n'
-        for n, (source, mt, _) in enumerate(triplets)
-    )
     times = []
     for run in range(runs):
-        head = f'<file original="{len(triplets)}-{run}" source-language="en" target-language="de">'
-        (folder / "in.xlf").write_text(
-            f'<xliff version="1.2">{head}<body>{units}</body></file></xliff>', "utf-8"
-        )
-        command = [Path(sys.executable).with_name("ape-xliff"), folder / "in.xlf", folder / "out.xlf"]
+        write_xliff(folder / "in.xlf", triplets, f"{len(triplets)}-{run}")
+        command = [COMMANDS / "ape-xliff", folder / "in.xlf", folder / "out.xlf"]
         times.append(seconds(lambda c: subprocess.run(c, check=True, capture_output=True), command))
     return statistics.median(times)
 

@@ -17,7 +17,8 @@ TRADOS = """<xliff xmlns:sdl="http://sdl.com/FileTypes/SdlXliff/1.0" version="1.
 <seg-source><mrk mtype="seg" mid="1">Save the file.</mrk></seg-source>{}</trans-unit></body></file></xliff>"""
 TARGET = """<target><mrk mtype="seg" mid="1">Sichere die Akte.</mrk></target>
 <sdl:seg-defs><sdl:seg id="1" conf="Draft" origin="mt"/></sdl:seg-defs>"""
-MEMOQ = """<xliff xmlns:mq="MQXliff" version="1.2"><file original="a" source-language="en" target-language="de">
+MEMOQ = """<xliff xmlns:mq="MQXliff" version="1.2">
+<file original="a" source-language="en" target-language="de">
 <body><trans-unit id="1" mq:status="MachineTranslated"><source>Save the file.</source>
 <target>Sichere die Akte.</target></trans-unit></body></file></xliff>"""
 MEMBERS = {

@@ -233,6 +233,8 @@ def test_a_huge_segment_is_matched_whole_and_otherwise_left_alone(editor):
 
 
 def test_half_of_one_rewrite_does_not_gut_another_segment(editor):
-    editor.learn_many((f"Use the file {n}.", f"Nutze die Akte {n}.", f"Nutze die Datei {n}.") for n in "abcde")
+    editor.learn_many(
+        (f"Use the file {n}.", f"Nutze die Akte {n}.", f"Nutze die Datei {n}.") for n in "abcde"
+    )
     editor.learn("Open the file.", "Öffnen Sie die Akte.", "Datei öffnen.")
     assert editor.suggest("Close the file.", "Schließen Sie die Akte.").text == "Schließen Sie die Datei."

@@ -18,7 +18,8 @@ PROJECT = """<?xml version="1.0" encoding="UTF-8"?>
 <tm_dir>__DEFAULT__</tm_dir><glossary_dir>__DEFAULT__</glossary_dir><dictionary_dir>__DEFAULT__</dictionary_dir>
 <source_lang>EN-US</source_lang><target_lang>DE-DE</target_lang><sentence_seg>true</sentence_seg>
 </project></omegat>"""
-PAGE = """<html><body><p>Open the file now.</p><p>Close the file now.</p><p>Save the file <b>now</b>, "Zoë".</p>
+PAGE = """<html><body><p>Open the file now.</p><p>Close the file now.</p>
+<p>Save the file <b>now</b>, "Zoë".</p>
 <p>Copy the file now.</p></body></html>"""
 
 pytestmark = pytest.mark.skipif(
@@ -60,7 +61,8 @@ def omegat(settings_with_jars, screen, tmp_path):
     (project / "omegat.project").write_text(PROJECT)
     (project / "source/page.html").write_bytes(PAGE.encode("ascii", "xmlcharrefreplace"))
     (project / "ape-desk.properties").write_text("profile = acme\n")
-    preferences = "<allow_mymemory_machine_translate>false</allow_mymemory_machine_translate><mt_auto_fetch>true</mt_auto_fetch>"
+    preferences = "<allow_mymemory_machine_translate>false</allow_mymemory_machine_translate>"
+    preferences += "<mt_auto_fetch>true</mt_auto_fetch>"
     (settings / "omegat.prefs").write_text(
         f'<?xml version="1.0"?>\n<omegat><preference version="1.0">{preferences}</preference></omegat>'
     )

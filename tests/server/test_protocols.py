@@ -128,7 +128,8 @@ def test_the_requests_of_opus_cats_connectors(serve, engine, logged):
     assert server.post("/MtRestService/PreOrderBatch", params=TRADOS, json=["Save the file."]).is_success
     until(lambda: engine.requests[-1][1]["q"] == "Save the file.")
 
-    memoq = '/MtRestService/TranslateJson?tokenCode=0&input=Close+the+file+3.&srcLangCode=eng&trgLangCode=ger&modelTag=""'
+    memoq = "/MtRestService/TranslateJson?tokenCode=0&input=Close+the+file+3."
+    memoq += '&srcLangCode=eng&trgLangCode=ger&modelTag=""'
     found = server.get(memoq).json()
     assert (
         "".join(found["SegmentedTranslation"]).replace("▁", " ")
