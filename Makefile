@@ -1,8 +1,9 @@
 PYTHON ?= python3
+CORPORA ?= ../shared/postedits
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint bench
 
 setup: $(READY)
 
@@ -16,6 +17,9 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/python -m pytest
+
+bench: $(READY)
+	$(BIN)/python benchmarks/table.py $(CORPORA) build/bench
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -16,6 +16,7 @@ from ape_engine.formats.plain import read_triplets
 from ape_engine.neural.batches import padded
 from ape_engine.neural.conventions import View
 from ape_engine.neural.folder import load_model
+from ape_engine.neural.grove import Grove
 from ape_engine.neural.reader import Ensemble, Reader
 from ape_engine.neural.search import drafted, greedy, output_limits
 
@@ -36,7 +37,11 @@ def main() -> None:
         outputs = []
         for decode in (greedy, drafted):
             start = time.perf_counter()
-            reader = Reader(ensemble, source, mt)
+            reader = (
+                Reader(ensemble, source, mt)
+                if decode is greedy
+                else Grove(ensemble, mt, ensemble.encode(source, mt))
+            )
             outputs.append(decode(reader, output_limits(source, mt)))
             seconds[decode] += time.perf_counter() - start
             passes[decode] += reader.passes

@@ -1,17 +1,10 @@
 """Reads and writes one generated XLIFF with APE Desk and with translate-toolkit, side by side.
 
-    python benchmarks/files.py [--units 50000] [--runs 3] [--changed 0 10 100]
-
 Each run is a fresh process. Times are its processor seconds without imports; memory is its peak.
 """
 
-import argparse
-import json
 import random
-import resource
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -82,44 +75,21 @@ def run_once(tool: str, source: Path, percent: int) -> None:
     job = TOOLS[tool]()
     start = time.process_time()
     job(source, source.with_suffix(".out"), percent)
-    seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, else kilobytes
-    print(json.dumps([seconds, peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)]))
+    source.with_suffix(".seconds").write_text(str(time.process_time() - start))
 
 
 def measure(tool: str, source: Path, percent: int) -> tuple[float, float]:
-    command = [sys.executable, __file__, "--once", tool, str(source), str(percent)]
-    seconds, megabytes = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-    return seconds, megabytes
+    from workloads import process_cost  # which imports the engine, and so must stay out of the peer's process
+
+    _, megabytes = process_cost(sys.executable, __file__, tool, source, percent)
+    return float(source.with_suffix(".seconds").read_text()), megabytes
 
 
-def compare(source: Path, percent: int, runs: int) -> str:
-    """The best of `runs` for each tool, taken in turns."""
+def best(source: Path, percent: int, runs: int = 3) -> list[tuple[float, float]]:
+    """Each tool's seconds and megabytes in its best run. They take turns."""
     rounds = [[measure(tool, source, percent) for tool in TOOLS] for _ in range(runs)]
-    (ours, our_peak), (theirs, their_peak) = (min(results) for results in zip(*rounds, strict=True))
-    return (
-        f"| {percent}% | {ours:.2f} s, {our_peak:.0f} MB | {theirs:.2f} s, {their_peak:.0f} MB "
-        f"| {theirs / ours:.1f}× | {our_peak / their_peak:.2f} |"
-    )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--units", type=int, default=50_000)
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--changed", type=int, nargs="+", default=[0, 10, 100], help="percent of targets")
-    parser.add_argument("--once", nargs=3, help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    if options.once:
-        run_once(options.once[0], Path(options.once[1]), int(options.once[2]))
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        generate(source := Path(folder, "job.xlf"), options.units)
-        print(f"{options.units:,} units, {source.stat().st_size / 1e6:.1f} MB\n")
-        print("| Targets changed | APE Desk | translate-toolkit | Speed | Memory |\n" + "| --- " * 5 + "|")
-        for percent in options.changed:
-            print(compare(source, percent, options.runs), flush=True)
+    return [min(results) for results in zip(*rounds, strict=True)]
 
 
 if __name__ == "__main__":
-    main()
+    run_once(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]))

@@ -31,9 +31,12 @@ class ProfileMenu(QObject):
         self.serving: ServerDialog | None = None
 
     def stop(self) -> None:
-        for dialog in filter(None, (self.retraining, self.serving)):
-            dialog.stop()
-            dialog.close()
+        if self.retraining:
+            self.retraining.stop()
+            self.retraining.close()
+        if self.serving:
+            self.serving.stop()
+            self.serving.close()
 
     def serve(self) -> None:
         self.serving = self.serving or ServerDialog(self._window)

@@ -1,9 +1,12 @@
 """`ape-xliff`, then `ape learn`, then the next job."""
 
+import sys
 from pathlib import Path
 
 import pytest
 
+from ape_engine import PostEditor
+from ape_engine.jobs import crew
 from cli.job_files import FINAL, MT, finished, job, lines, plain, save, targets
 from formats import cat_files
 from formats.cat_files import MT_ALTERNATIVE, standard, tmx, unit, xliff1
@@ -237,3 +240,22 @@ def test_the_demo_runs_the_loop_and_leaves_the_users_profiles_alone(run, home):
     assert "Wählen Sie „Teilen“, um Ihr Team einzuladen." in targets("ape-demo/job2.ape.xlf")
     assert Path("ape-demo/report.html").exists()
     assert not home.exists()
+
+
+@pytest.mark.parametrize("helpers_die", [False, True])
+def test_a_job_that_is_shared_among_processes_comes_out_the_same(helpers_die, run, monkeypatch):
+    with PostEditor.open("default", "en", "de") as editor:
+        editor.learn_many(
+            (f"Use the file {n}.", f"Nutze die Akte {n}.", f"Nutze die Datei {n}.") for n in "abcde"
+        )
+    rows = [
+        (f"Save file {n % 900}.", f"Sichere die {'Akte' if n % 2 else 'Seite'} {n % 900}.")
+        for n in range(1000)
+    ]
+    job("job.xlf", rows)
+    for name, value in {"_SHARE": 50, "_WORTH_A_PROCESS": 100, "_cores": lambda: 3}.items():
+        monkeypatch.setattr(crew, name, value)
+    if helpers_die:
+        monkeypatch.setattr(crew, "_serve_parent", sys.exit)
+    run("ape-xliff job.xlf out.xlf")
+    assert targets("out.xlf") == [mt.replace("Akte", "Datei") for _, mt in rows]

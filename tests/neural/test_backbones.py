@@ -14,6 +14,7 @@ from ape_engine.neural.batches import padded, shifted
 from ape_engine.neural.copy_head import Bearings
 from ape_engine.neural.likelihood import likelihood
 from ape_engine.neural.pointer import follow
+from ape_engine.neural.pretrained import quantised
 from ape_engine.neural.pretrained.families import read_family, spelling_of
 from ape_engine.neural.pretrained.model import adapted_model
 from ape_engine.neural.pretrained.spelling import FIRST_ROW, Spelling
@@ -174,3 +175,31 @@ def test_a_backbone_that_we_cannot_use_is_refused_by_name(name, damage, message,
     with pytest.raises(ApeError, match=message):
         adapted_model(kept(tmp_path / "b"), 4, torch.float32)
     assert "ran" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("largest_weight", [0, 63, 127])
+@pytest.mark.parametrize("kind", ["t5", "t5 1.1", "marian"])
+def test_a_fixed_model_rates_as_it_did_in_training_and_alike_in_any_batch(
+    kind, largest_weight, tmp_path, monkeypatch
+):
+    if largest_weight > quantised._largest_weight():
+        pytest.skip("this processor lacks the instructions")
+    monkeypatch.setattr(quantised, "_largest_weight", lambda: largest_weight)
+    KINDS[kind](tmp_path / "b")
+    backbone = kept(tmp_path / "b")
+    model, (source, mt, pe) = adapted_model(backbone, 4, torch.float32), batch(backbone)
+
+    def rated(rows):
+        chances = Reader(Ensemble([model]), source[rows], mt[rows]).read(shifted(pe[rows]))
+        return chances.gather(2, torch.from_numpy(pe[rows])[:, :, None])[:, :, 0][pe[rows] != PAD].log()
+
+    with torch.no_grad():
+        untrained, _ = rated([0, 1, 2]), torch.manual_seed(0)
+        for weight in model.parameters():
+            weight += 0.05 * torch.randn_like(weight)
+        trained = rated([0, 1, 2])
+        model.fix()
+        fixed, alone = rated([0, 1, 2]), rated([0])
+    allowed = (0.25 if largest_weight else 0.001) * (trained - untrained).abs().mean()
+    assert (fixed - trained).abs().mean() < allowed
+    assert (fixed[: len(alone)] - alone).abs().mean() < allowed

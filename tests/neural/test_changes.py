@@ -169,3 +169,9 @@ def test_no_output_can_damage_codes_placeholders_or_unknown_characters(mt, conve
     for text in (apply_edits(mt, edits), *(apply_edits(mt, [edit]) for edit in edits)):
         assert (CODE.findall(text), placeholders(text)) == (CODE.findall(mt), placeholders(mt))
         assert [text.count(each) for each in "é🙂▁\n\t"] == [mt.count(each) for each in "é🙂▁\n\t"]
+
+
+@pytest.mark.parametrize("output", ["Prüfen Sie Datei{count} erneut", "Prüfen Sie {count}mal erneut"])
+def test_no_word_is_run_together_with_a_placeholder(output):
+    mt = "Prüfen Sie {count} erneut"
+    assert edits_between("Check {count} again", mt, mt, output, lambda _: True) == []

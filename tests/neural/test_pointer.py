@@ -52,4 +52,4 @@ def test_following_in_two_parts_equals_following_at_once(mt, output, data):
     rest = follow(
         padded([list(mt.encode())]), np.array([list(output[cut:].encode())]), trail_of(mt, output[:cut])
     )
-    assert all(map(np.array_equal, rest, trail_of(mt, output).at(slice(cut + 1, None))))
+    assert all(map(np.array_equal, rest, (part[cut + 1 :] for part in trail_of(mt, output))))

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from ape_engine.neural.architecture import END, START
 from ape_engine.neural.batches import padded, shifted
 from ape_engine.neural.forks import Tree, weigh_trees
+from ape_engine.neural.grove import Grove
 from ape_engine.neural.reader import Ensemble, Reader
 from ape_engine.neural.search import Search, beam_search, drafted, greedy, output_limits, search
 from toy_models import random_model, random_segments
@@ -26,6 +27,10 @@ def no_gradients():
 def batch(seed, count):
     chance = random.Random(seed)
     return [padded(random_segments(chance, count)) for _ in range(3)]
+
+
+def grove_of(ensemble, source, mt, penalty=0):
+    return Grove(ensemble, mt, ensemble.encode(source, mt), penalty)
 
 
 def hesitant(uds, copy_head, seed):
@@ -63,22 +68,20 @@ def test_cached_greedy_equals_greedy_that_starts_afresh_for_each_piece(uds, copy
 
 @settings(max_examples=40)
 @given(
-    st.integers(0, 10_000), st.booleans(), st.booleans(), st.integers(1, 4), st.sampled_from([0, 1.0, 3.0])
+    st.integers(0, 10_000), st.booleans(), st.booleans(), st.integers(1, 16), st.sampled_from([0, 1.0, 3.0])
 )
 def test_drafted_decoding_equals_plain_greedy(seed, uds, copy_head, count, penalty):
     ensemble, (source, mt, _) = Ensemble([hesitant(uds, copy_head, seed)]), batch(seed, count)
-    plain, quick = (
-        decode(Reader(ensemble, source, mt, penalty), output_limits(source, mt))
-        for decode in (greedy, drafted)
-    )
-    assert quick == plain
+    limits = output_limits(source, mt)
+    plain = greedy(Reader(ensemble, source, mt, penalty), limits)
+    assert drafted(grove_of(ensemble, source, mt, penalty), limits) == plain
 
 
 def test_an_mt_that_needs_no_edit_is_checked_in_one_pass():
     model, (source, mt, _) = random_model(), batch(2, 1)
     passes = []
     model.decoder.register_forward_hook(lambda *_: passes.append(1))
-    assert drafted(Reader(Ensemble([model]), source, mt, 50), output_limits(source, mt)) == [
+    assert drafted(grove_of(Ensemble([model]), source, mt, 50), output_limits(source, mt)) == [
         mt[0, :-1].tolist()
     ]
     assert len(passes) == 1
@@ -95,8 +98,8 @@ def test_a_wide_beam_finds_the_best_of_all_outputs(uds, copy_head, length_penalt
     source, mt = (padded(column) for column in zip(*segments, strict=True))
     found = beam_search(Reader(ensemble, source, mt, copies=8), np.array([3, 3, 3]), 8, length_penalty)
     for segment, best in zip(segments, found, strict=True):
-        encodings = ensemble.encode(*(padded([side]) for side in segment))
-        scores = [each.total for each in weigh_trees(ensemble, encodings, [Tree(0, o, []) for o in outputs])]
+        grove = grove_of(ensemble, *(padded([side]) for side in segment))
+        scores = [each.total for each in weigh_trees(grove, [Tree(0, o, []) for o in outputs])]
         scores = [
             s / ((6 + len(output)) / 6) ** length_penalty for s, output in zip(scores, outputs, strict=True)
         ]

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from ape_engine.text.addresses import address_spans
 from ape_engine.text.codes import Kind, code
 from ape_engine.text.placeholders import placeholder_spans, placeholders, prose
+from ape_engine.text.tokens import Tokens
 
 
 @pytest.mark.parametrize(
@@ -89,3 +90,9 @@ def test_spans_are_in_order_and_apart(text):
     assert all(start < end for start, end in spans)
     assert all(one[1] <= other[0] for one, other in pairwise(spans))
     assert len(prose(text)) == len(text)
+
+
+def test_every_character_is_cut_alike_in_plain_text_and_beside_another_script():
+    for character in map(chr, range(0x2200)):
+        text = f"a{character}1 {character}{character} 2{character}"
+        assert Tokens(text).words == Tokens(f"{text} 字").words[:-1], character

@@ -47,13 +47,13 @@ class ServerDialog(QDialog):
             widget.setAccessibleName(name)
         self._form, fields = QWidget(), QFormLayout()
         fields.setContentsMargins(0, 0, 0, 0)
-        for name, widget in (
+        for caption, control in (
             ("&Profile", self.profile),
             ("P&ort", self.port),
             ("&Engine", self.upstream),
             ("&Model", self.model),
         ):
-            fields.addRow(name, widget)
+            fields.addRow(caption, control)
         fields.addRow("Preload", row(self.preload, button("Choose…", partial(self._choose, self.preload))))
         fields.addRow("Watch", row(self.watch, button("Choose…", partial(self._choose, self.watch))))
         self._form.setLayout(fields)

@@ -1,5 +1,6 @@
 """How the commands speak: messages, progress and exit status."""
 
+import gc
 import io
 import json
 import math
@@ -18,6 +19,7 @@ from ape_engine.errors import ApeError, Interrupted, UsageError
 from ape_engine.text.codes import show_codes
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a segment must not steer the terminal
+_YOUNG_OBJECTS = 200_000  # with Python's 700, the collector takes a sixth of a large job's time
 _QUIET, _LINE_EVERY = 1.0, 10.0  # seconds before a bar shows; between lines where there is no terminal
 
 
@@ -34,6 +36,7 @@ def new_app(**settings: Any) -> typer.Typer:
 
 def run(app: typer.Typer) -> None:
     """Exits with 0 when done, 1 if the input was refused, 2 on wrong usage, and 130 on Ctrl+C."""
+    gc.set_threshold(_YOUNG_OBJECTS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ape_engine.correct.corrector import suggestion
 from ape_engine.correct.memory.follower import Progress
-from ape_engine.editor import PostEditor
 from ape_engine.formats.bilingual import Bilingual
 from ape_engine.formats.document import Change
+from ape_engine.jobs.crew import suggest_together
 from ape_engine.jobs.desk import Desk, origin_of
 from ape_engine.profile.pairs import Pair
 from ape_engine.profile.records import Draft, Place, place_of
@@ -47,7 +47,7 @@ def post_edit_file(
     document = desk.read_job(path)
     rows: dict[int, Row] = {}
     for pair, positions in desk.pairs_of(document).items():
-        rows.update(_post_edit(desk.editor(pair), document, pair, positions, editable, progress))
+        rows.update(_post_edit(desk, document, pair, positions, editable, progress))
     changes = {
         position: Change(row.suggestion.text, _note(row) if notes else "")
         for position, row in rows.items()
@@ -61,14 +61,14 @@ def post_edit_file(
 
 
 def _post_edit(
-    editor: PostEditor,
+    desk: Desk,
     document: Bilingual,
     pair: Pair,
     positions: list[int],
     editable: Collection[Status],
     progress: Progress | None,
 ) -> Iterator[tuple[int, Row]]:
-    segments = document.segments
+    segments, editor = document.segments, desk.editor(pair)
     texts = {position: text for position in positions if (text := open_text(document, position, editable))}
     places = {position: place_of(segments[position]) for position in texts}
     drafts = editor.drafts(places.values())
@@ -82,9 +82,8 @@ def _post_edit(
         else:
             reason = _TYPED_OVER if place else segment.status.value
             yield position, Row(segment, pair, segment.target, Suggestion(segment.target), reason)
-    suggestions = editor.suggest_many(
-        [(segments[position].source, mt) for position, mt in raw.items()], progress
-    )
+    wanted = [(segments[position].source, mt) for position, mt in raw.items()]
+    suggestions = suggest_together(editor, desk.profile, pair, wanted, progress)
     updates: dict[Place, Draft] = {}
     for (position, mt), suggested in zip(raw.items(), suggestions, strict=True):
         if suggested.text != texts[position] and not document.accepts(position, suggested.text):

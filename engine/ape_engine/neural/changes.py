@@ -14,7 +14,9 @@ from ape_engine.text.alignment import Alignment
 from ape_engine.text.codes import CODE, CODE_RANGE, Kind, kind_of
 from ape_engine.text.differences import Difference, changed_spans
 from ape_engine.text.edits import Edit, apply_edits
-from ape_engine.text.tokens import Tokens, is_word
+from ape_engine.text.tokens import UNSPACED, Tokens, is_word
+
+_Guarded = list[tuple[str, set[int]]]
 
 _REASON = "The neural model learned changes like this one from post-edits."
 _UNWRITABLE = re.compile(f"[\x00-\x1f\x7f-\x9f\ufffd-\uffff\u2028\u2029\u2047{CODE_RANGE}]")
@@ -36,7 +38,7 @@ def edits_between(
             edit = Edit(*span, seen[start:end], replacement, _REASON, "model")
             if _is_harmless(source, mt, edit, guarded, knows) and (not edits or edits[-1].end < edit.start):
                 edits.append(edit)
-    return edits if not edits or _guarded(apply_edits(mt, edits)) == guarded else []
+    return edits if not edits or _is_intact(apply_edits(mt, edits), guarded) else []
 
 
 def _with_moves_joined(spans: list[Difference], seen: str, output: str) -> Iterator[Difference]:
@@ -73,13 +75,26 @@ def _original_span(mt: str, places: dict[int, int], start: int, end: int) -> tup
     return place, place
 
 
-def _guarded(text: str) -> list[str]:
-    """Inline codes, placeholders, addresses and file names, in order."""
-    tokens = Tokens(text)
-    return [tokens.words[position] for position in sorted(tokens.fixed)]
+def _guarded(text: str) -> _Guarded:
+    """Inline codes, placeholders, addresses and file names, in order, with the sides that touch a word."""
+    tokens, found = Tokens(text), []
+    for position in sorted(tokens.fixed):
+        start, end = tokens.start(position), tokens.gap_start(position + 1)
+        neighbours = enumerate((text[start - 1 : start], text[end : end + 1]))
+        touching = {side for side, each in neighbours if each.isalnum() and not UNSPACED.match(each)}
+        found.append((text[start:end], touching))
+    return found
 
 
-def _is_harmless(source: str, mt: str, edit: Edit, guarded: list[str], knows: Callable[[str], bool]) -> bool:
+def _is_intact(edited: str, guarded: _Guarded) -> bool:
+    now = _guarded(edited)
+    return len(now) == len(guarded) and all(
+        new == old and touching <= touched
+        for (new, touching), (old, touched) in zip(now, guarded, strict=True)
+    )
+
+
+def _is_harmless(source: str, mt: str, edit: Edit, guarded: _Guarded, knows: Callable[[str], bool]) -> bool:
     if _strange(edit.original, knows) != _strange(edit.replacement, knows):
         return False
     # The model does not see a standalone code, and may take it for a missing word.
@@ -89,7 +104,7 @@ def _is_harmless(source: str, mt: str, edit: Edit, guarded: list[str], knows: Ca
     edited = apply_edits(mt, [edit])
     before, after, wanted = (Counter(_NUMBER.findall(text)) for text in (mt, edited, source))
     invented, lost = after - (before | wanted), (before & wanted) - after
-    return not invented and not lost and _guarded(edited) == guarded
+    return not invented and not lost and _is_intact(edited, guarded)
 
 
 def _strange(text: str, knows: Callable[[str], bool]) -> list[str]:

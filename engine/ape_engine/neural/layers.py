@@ -28,7 +28,7 @@ class Memory(NamedTuple):
     mask: Tensor  # (segments, 1, 1, length): 0, or -inf for padding
 
     def select(self, segments: Tensor) -> "Memory":
-        return Memory(*(part[segments] for part in self))
+        return Memory(*(part.index_select(0, segments) for part in self))
 
 
 class Past:
@@ -44,10 +44,6 @@ class Past:
     def select(self, rows: Tensor) -> None:
         if self._pairs is not None:
             self._pairs = self._pairs.index_select(1, rows)
-
-    def rewind(self, length: int) -> None:
-        if self._pairs is not None:
-            self._pairs = self._pairs[:, :, :, :length]
 
 
 def _inner_width(width: int, heads: int, build: Build) -> int:

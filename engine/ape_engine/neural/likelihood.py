@@ -41,7 +41,7 @@ def rated(model: Model, encoding: Encoding, decoded: Decoded, after: Pieces, pie
     places, wanted = (torch.from_numpy(array).to(model.device) for array in (after, pieces))
     x = decoded.vectors.flatten(0, 1).index_select(0, places).float()
 
-    _, weight, bias = model.classifier()
+    _, weight, bias, _ = model.classifier()
     total, right = _Softmax.apply(x, weight, bias, model.writable.cumsum(0)[wanted].sub(1).clamp(min=0))  # type: ignore[no-untyped-call]
     right, blind = right.masked_fill(~model.writable[wanted], IMPOSSIBLE), None
     if decoded.copies is not None:
@@ -59,8 +59,11 @@ def rated(model: Model, encoding: Encoding, decoded: Decoded, after: Pieces, pie
 
 def log_total(vectors: Tensor, classifier: Classifier) -> Tensor:
     """For each vector, the log of the sum of its exponentiated logits."""
+    if classifier.quick:
+        logits = classifier.logits(vectors)
+        return logits[..., 0] - logits.log_softmax(-1)[..., 0]  # quicker than logsumexp
     x = vectors.flatten(0, -2)
-    total, _ = _Softmax.apply(x, *classifier[1:], x.new_zeros(len(x), dtype=torch.long))  # type: ignore[no-untyped-call]
+    total, _ = _Softmax.apply(x, *classifier[1:3], x.new_zeros(len(x), dtype=torch.long))  # type: ignore[no-untyped-call]
     return total.view(vectors.shape[:-1])  # type: ignore[no-any-return]
 
 

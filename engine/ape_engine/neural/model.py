@@ -68,6 +68,13 @@ class Classifier(NamedTuple):
     pieces: Tensor
     weight: Tensor
     bias: Tensor
+    quick: nn.Module | None = None  # the same layer, where it is no longer trained
+
+    def logits(self, vectors: Tensor) -> Tensor:
+        if self.quick:
+            logits: Tensor = self.quick(vectors)
+            return logits
+        return (vectors.to(self.weight.dtype) @ self.weight.T).float() + self.bias
 
 
 class Model(nn.Module):
@@ -146,8 +153,10 @@ class Model(nn.Module):
         x = self.decoder(x, layout.mask, encoding.memories, drop, pasts)
         return Decoded(x, self.copy_head(x, encoding.mt, bearings) if self.copy_head else None)
 
-    def new_pasts(self) -> list[Past]:
-        return [Past() for _ in self.decoder.blocks]
+    @property
+    def past_layers(self) -> int:
+        """How many `pasts` it decodes with."""
+        return self.shape.decoder_layers
 
     def logits_of(self, vectors: Tensor, pieces: Tensor) -> Tensor:
         """(rows, vectors, pieces): the classifier's logits for each row's own pieces, writable or not."""

@@ -40,10 +40,6 @@ class Trail(NamedTuple):
         """(rows, pieces): whether the piece just written is the one before the pointer."""
         return np.take_along_axis(self.run, self.cost.argmin(2)[:, :, None], 2)[:, :, 0].T > 0
 
-    def at(self, pieces: int | slice, rows: Pieces | slice = slice(None)) -> "Trail":
-        span = slice(pieces, pieces + 1 or None) if isinstance(pieces, int) else pieces
-        return Trail(*(part[span, rows] for part in self))
-
 
 def follow(mt: Pieces, output: Pieces, last: Trail | None = None) -> Trail:
     """The trail of `output` (rows, pieces), which goes on from `last` or else begins with `START`."""

@@ -11,7 +11,8 @@ from ape_engine.neural.changes import edits_between
 from ape_engine.neural.conventions import View
 from ape_engine.neural.folder import Description
 from ape_engine.neural.forks import Tree, Weighed, weigh_trees
-from ape_engine.neural.model import LONGEST_OUTPUT, Encoding
+from ape_engine.neural.grove import Grove
+from ape_engine.neural.model import LONGEST_OUTPUT
 from ape_engine.neural.proposal import Proposal
 from ape_engine.neural.reader import Ensemble
 from ape_engine.neural.search import Search, search, searched
@@ -114,20 +115,20 @@ class Rewriter:
         numbers, knows = list(segments), self.description.vocabulary.knows
         inputs = [(each.source.pieces, each.mt.pieces) for each in segments.values()]
         found: dict[int, list[Proposal]] = {}
-        for group, encodings, outputs in searched(self._ensemble, inputs, how):
+        for group, grove, outputs in searched(self._ensemble, inputs, how):
             batch = [numbers[position] for position in group]
             for number, output in zip(batch, outputs, strict=True):
                 if output != segments[number].mt.pieces:
                     segments[number].take(pairs[number][0], output, knows, in_parts=bool(self._reach))
-            found.update(zip(batch, self._weigh([segments[n] for n in batch], encodings), strict=True))
+            found.update(zip(batch, self._weigh([segments[n] for n in batch], grove), strict=True))
         return [found.get(number, []) for number in range(len(pairs))]
 
-    def _weigh(self, segments: Sequence[_Segment], encodings: Sequence[Encoding]) -> list[list[Proposal]]:
+    def _weigh(self, segments: Sequence[_Segment], grove: Grove) -> list[list[Proposal]]:
         trees = [segment.trees(row) for row, segment in enumerate(segments)]
         every = [tree for own in trees for tree in own]
-        weighed = iter(weigh_trees(self._ensemble, encodings, every, self._reach or LONGEST_OUTPUT))
-        tagged = self._ensemble.models[0].suspicions(encodings[0])
-        odds = np.zeros(encodings[0].pieces.shape) if tagged is None else tagged.cpu().numpy()
+        weighed = iter(weigh_trees(grove, every, self._reach or LONGEST_OUTPUT))
+        tagged = self._ensemble.models[0].suspicions(grove.encodings[0])
+        odds = np.zeros(grove.mt.shape) if tagged is None else tagged.cpu().numpy()
         return [
             segment.proposals([next(weighed) for _ in own], row[: len(segment.mt.pieces) + 1]) if own else []
             for segment, own, row in zip(segments, trees, odds, strict=True)

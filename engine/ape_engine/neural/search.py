@@ -9,12 +9,14 @@ import torch
 
 from ape_engine.neural.architecture import END, PAD, START
 from ape_engine.neural.batches import Ids, by_length, padded
-from ape_engine.neural.model import LONGEST_OUTPUT, Encoding
+from ape_engine.neural.grove import Grove
+from ape_engine.neural.model import LONGEST_OUTPUT
 from ape_engine.neural.pointer import Pieces, Trail, follow
 from ape_engine.neural.reader import Ensemble, Reader
 
 _BATCH_PIECES = 2000
-_DRAFTED_ROWS = 4  # among more segments, reading each piece once is cheaper than reading drafts
+_FREE_PIECES = 24  # a pass with no more takes as long as its weights take to come from memory
+_SHORT_DRAFT = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,16 +38,17 @@ def search(ensemble: Ensemble, segments: Sequence[tuple[Ids, Ids]], how: Search)
 
 def searched(
     ensemble: Ensemble, segments: Sequence[tuple[Ids, Ids]], how: Search
-) -> Iterator[tuple[list[int], list[Encoding], list[list[int]]]]:
-    """Batch by batch: the segments' positions, their encodings and their outputs."""
+) -> Iterator[tuple[list[int], Grove, list[list[int]]]]:
+    """Batch by batch: the segments' positions, a grove in which to weigh more, and their outputs."""
     for group in by_length(segments, _BATCH_PIECES * 2 // (how.beam + 1)):
         source, mt = (padded([segments[position][column] for position in group]) for column in range(2))
         encodings, limits = ensemble.encode(source, mt), output_limits(source, mt)
+        grove = Grove(ensemble, mt, encodings, how.edit_penalty)
         reader = Reader(ensemble, source, mt, how.edit_penalty, how.beam, encodings)
         if how.beam > 1:
-            yield group, encodings, beam_search(reader, limits, how.beam, how.length_penalty)
-        else:
-            yield group, encodings, (drafted if len(group) <= _DRAFTED_ROWS else greedy)(reader, limits)
+            yield group, grove, beam_search(reader, limits, how.beam, how.length_penalty)
+        else:  # a translation has no mt for a draft
+            yield group, grove, drafted(grove, limits) if mt.shape[1] > 1 else greedy(reader, limits)
 
 
 def output_limits(source: Pieces, mt: Pieces) -> Pieces:
@@ -70,24 +73,14 @@ def greedy(reader: Reader, limits: Pieces) -> list[list[int]]:
     return outputs
 
 
-def drafted(reader: Reader, limits: Pieces) -> list[list[int]]:
+def drafted(grove: Grove, limits: Pieces) -> list[list[int]]:
     """What `greedy` finds, in one pass for each piece that departs from the mt (Sun et al. 2021)."""
-    drafts = open_drafts = [_Draft(mt, limit) for mt, limit in zip(reader.mt, limits.tolist(), strict=True)]
-    while open_drafts:
-        start = reader.length
-        guesses = [draft.guess()[start:] for draft in open_drafts]
-        choices = reader.read(padded(guesses)[:, :-1]).argmax(2).tolist()
-        for draft, guess, chosen in zip(open_drafts, guesses, choices, strict=True):
-            known = agreed = len(draft.output) - 1 - start
-            while agreed + 1 < len(guess) and chosen[agreed] == guess[agreed + 1]:
-                agreed += 1
-            draft.output += chosen[known : agreed + 1]
-        going = np.flatnonzero([draft.is_open() for draft in open_drafts])
-        if 0 < len(going) < len(open_drafts):
-            reader.select(going, going)
-        if open_drafts := [open_drafts[row] for row in going]:
-            reader.rewind(min(len(draft.output) for draft in open_drafts) - 1)
-    return [draft.output[1 : -1 if draft.output[-1] == END else None] for draft in drafts]
+    drafts = [_Draft(mt, limit) for mt, limit in zip(grove.mt, limits.tolist(), strict=True)]
+    while rows := [row for row, draft in enumerate(drafts) if draft.is_open()]:
+        guesses = [(row, drafts[row].guess(max(_FREE_PIECES // len(rows), _SHORT_DRAFT))) for row in rows]
+        for (row, guess), reading in zip(guesses, grove.read(guesses), strict=True):
+            drafts[row].take(guess, reading.choices)
+    return [draft.output[: -1 if draft.output[-1] == END else None] for draft in drafts]
 
 
 class _Draft:
@@ -96,20 +89,30 @@ class _Draft:
     def __init__(self, mt: Pieces, limit: int) -> None:
         self._mt, self._limit = mt, limit
         self._trail: Trail | None = None
-        self._followed = 0
-        self.output = [START]
+        self._followed, self._has_strayed = 0, False
+        self._doubted: list[int] = []  # the places in the mt at which the first pass disagreed
+        self.output: list[int] = []
 
     def is_open(self) -> bool:
-        return self.output[-1] != END and len(self.output) <= self._limit
+        return self.output[-1:] != [END] and len(self.output) < self._limit
 
-    def guess(self) -> list[int]:
-        """The output, and then the rest of the mt."""
+    def guess(self, ahead: int) -> list[int]:
+        """The output, and then the mt. Inside an edit that is only `ahead` pieces, since most is wasted."""
         position = 0
-        if len(self.output) > 1:
-            self._trail = follow(self._mt[None], np.array([self.output[self._followed :]]), self._trail)
-            self._followed, position = len(self.output), self._trail.positions()[0, -1]
-        rest = [piece for piece in self._mt[position:].tolist() if piece not in (END, PAD)]
-        return (self.output + rest)[: self._limit]
+        if self.output:
+            unfollowed = [START, *self.output][self._followed :]
+            self._trail = follow(self._mt[None], np.array([unfollowed]), self._trail)
+            self._followed, position = len(self.output) + 1, self._trail.positions()[0, -1]
+        rest = [piece for piece in self._mt[position:].tolist() if piece != PAD]
+        if not self._has_strayed:
+            doubted = next((place for place in self._doubted if place >= position), len(self._mt))
+            ahead = max(ahead, doubted + 1 - position)
+        return (self.output + rest[:ahead])[: self._limit]
+
+    def take(self, guess: list[int], choices: list[int]) -> None:
+        wrong = [place for place in range(len(self.output), len(guess)) if guess[place] != choices[place]]
+        self._doubted, self._has_strayed = self._doubted if self.output else wrong, bool(wrong)
+        self.output += choices[len(self.output) : wrong[0] + 1 if wrong else None]
 
 
 def beam_search(reader: Reader, limits: Pieces, width: int, length_penalty: float) -> list[list[int]]:

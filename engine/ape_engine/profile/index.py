@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,7 @@ class Table(dict[int, Any]):
         return self[key]
 
     def load(self, keys: Iterable[int]) -> None:
-        if missing := {key: None for key in keys if key not in self}:
+        if missing := dict.fromkeys(filterfalse(self.__contains__, keys)):
             query = f"SELECT key, value FROM {self._name} WHERE key IN ({{}})"
             rows = [(key, _unpack(value)) for key, value in self._database.select_in(query, missing)]
             self.update(missing)

@@ -10,6 +10,7 @@ from ape_engine.text.tokens import UNSPACED, Tokens, is_word
 CONTEXT = 3  # words on each side that a context holds
 _EDGE = "^"
 _MASK = (1 << 63) - 1  # SQLite's integers are signed
+_FACTOR = 0x9E3779B97F4A7C15
 _STEM = 6  # letters; a crude stemmer that needs no language
 
 
@@ -19,7 +20,7 @@ def text_key(text: str) -> int:
 
 def extend(key: int, word_key: int) -> int:
     """The key of a run of words, from the key of all but its last word."""
-    return (key * 0x9E3779B97F4A7C15 + word_key) & _MASK
+    return (key * _FACTOR + word_key) & _MASK
 
 
 def is_figure(word: str) -> bool:
@@ -98,7 +99,7 @@ class Keyed(Tokens):
 
 def pair_keys(keys: Sequence[int]) -> list[int]:
     """The key of each pair of neighbours."""
-    return list(map(extend, keys, keys[1:]))
+    return [(key * _FACTOR + following) & _MASK for key, following in pairwise(keys)]
 
 
 def grams(keys: Sequence[int]) -> list[int]:

@@ -15,10 +15,11 @@ Each row is bounded, so neither learning nor suggesting slows as a profile grows
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, compress, count
 from typing import NamedTuple
 
 from ape_engine.correct.memory.rules import KEPT, OTHER, Outcome, outcome, ties, windows
-from ape_engine.profile.index import Index, State
+from ape_engine.profile.index import Index, State, Table
 from ape_engine.text.alignment import Alignment
 from ape_engine.text.keys import CONTEXT, FIXED_KEY, Keyed, extend, grams, pair_keys, source_terms, text_key
 from ape_engine.text.tokens import Tokens
@@ -68,27 +69,24 @@ def find_windows(index: Index, segments: Iterable[Keyed]) -> list[list[tuple[int
     """For each segment, the first word, the stop and the key of each window that the index knows."""
     table = index.windows
     keyed = [(mt.keys, pair_keys(mt.keys)) for mt in segments]
-    table.load({key for singles, pairs in keyed for key in singles + pairs})
-    runs = [list(_runs(index, singles, pairs)) for singles, pairs in keyed]
+    table.load(set(chain.from_iterable(chain.from_iterable(keyed))))
+    runs = [_runs(table, singles, pairs) for singles, pairs in keyed]
     table.load([key for found in runs for _, _, key in found])
     return [[run for run in found if (row := table[run[2]]) and row[1]] for found in runs]
 
 
-def _runs(index: Index, singles: list[int], pairs: list[int]) -> Iterator[tuple[int, int, int]]:
-    table = index.windows
-    for first, key in enumerate(singles):
-        if table[key]:
-            yield first, first + 1, key
-    for first, key in enumerate(pairs):
-        if not (row := table[key]):
-            continue
-        yield first, first + 2, key
-        for size in range(3, min(row[0].bit_length(), len(singles) - first + 1)):
+def _runs(table: Table, singles: list[int], pairs: list[int]) -> list[tuple[int, int, int]]:
+    runs = [(first, first + 1, singles[first]) for first in compress(count(), map(table.get, singles))]
+    for first in compress(count(), map(table.get, pairs)):
+        lengths = table[key := pairs[first]][0]
+        runs.append((first, first + 2, key))
+        for size in range(3, min(lengths.bit_length(), len(singles) - first + 1)):
             if singles[first + size - 1] == FIXED_KEY:
                 break
             key = extend(key, singles[first + size - 1])
-            if row[0] >> size & 1:
-                yield first, first + size, key
+            if lengths >> size & 1:
+                runs.append((first, first + size, key))
+    return runs
 
 
 def context(marks: str, first: int, stop: int) -> str:

@@ -46,6 +46,8 @@ class Adapter:
         return adapted_model(self.backbone, self.rank, backbone_type(device, precision)).to(device)
 
     def rewriter(self, model: AdaptedModel) -> Rewriter:
+        """The model can then no longer be trained."""
+        model.fix()
         return Rewriter(self.description(), Ensemble([model]), _REACH)
 
     def write(self, folder: Path) -> None:

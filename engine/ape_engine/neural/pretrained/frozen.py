@@ -36,6 +36,10 @@ class Projection(nn.Module):
             output.addmm_(rows @ self.down.to(kind).T, (self.up * self.norms).to(kind).T)
         return output if x.dim() == 2 else output.view(*x.shape[:-1], -1)
 
+    def merged(self) -> tuple[Tensor, Tensor | None]:
+        weight = self.weight.float()
+        return weight.addmm(self.up * self.norms, self.down) if self.rank else weight, self.bias
+
 
 class Norm(nn.Module):
     """With no bias, it is T5's root-mean-square norm."""

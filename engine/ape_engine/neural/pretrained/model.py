@@ -34,6 +34,7 @@ from ape_engine.neural.model import (
 )
 from ape_engine.neural.pretrained.families import Family, Tensors, intact, read_family
 from ape_engine.neural.pretrained.frozen import Distances, Norm, Projection
+from ape_engine.neural.pretrained.quantised import Quantised, can_quantise
 from ape_engine.neural.pretrained.spelling import SPARES
 from ape_engine.neural.pretrained.store import Backbone
 
@@ -66,7 +67,27 @@ class AdaptedModel(Model):
         self._take_positions(tensors)
         self._add_new_layers()
         self._written: tuple[Tensor, Tensor] | None = None
+        self._quick_classifier: list[nn.Module] = []  # in a list, so that it is no part of the state
         self._is_blind = False
+
+    @torch.no_grad()
+    def fix(self) -> None:
+        """Ends training for good: each adapter joins its matrix, in this device's quickest type."""
+        is_quantised = can_quantise(self.device)
+        for name in [
+            name for name, layer in self.named_modules() if isinstance(layer, Projection | nn.Linear)
+        ]:
+            layer = self.get_submodule(name)
+            if isinstance(layer, Projection):
+                merged = layer.merged()
+                self.set_submodule(
+                    name, Quantised(*merged) if is_quantised else Projection(*merged, 0, self._kind)
+                )
+            elif is_quantised and isinstance(layer, nn.Linear) and ".others." in name:
+                self.set_submodule(name, Quantised(layer.weight, layer.bias))
+        if is_quantised:
+            _, weight, bias, _ = self.classifier()
+            self._kind, self._quick_classifier = torch.float32, [Quantised(weight.float(), bias)]
 
     @contextmanager
     def translating(self) -> Iterator[None]:
@@ -184,9 +205,10 @@ class AdaptedModel(Model):
         states = States(x, mask)
         return Encoding(states, mt, self.decoder.remember(source, states))
 
-    def new_pasts(self) -> list[Past]:
+    @property
+    def past_layers(self) -> int:
         """The last ones are the blind layers'."""
-        return [Past() for _ in range(2 * self.shape.decoder_layers - self.entry)]
+        return 2 * self.shape.decoder_layers - self.entry
 
     def decode(
         self,
@@ -238,7 +260,7 @@ class AdaptedModel(Model):
                 pieces = self.writable.nonzero()[:, 0]
                 rows = self.embedding("classifier")[pieces].float() * self._family.output_scale
                 self._written = pieces, rows.to(self._kind)
-        return Classifier(*self._written, self._biases(self._written[0]))
+        return Classifier(*self._written, self._biases(self._written[0]), *self._quick_classifier)
 
     def suspicions(self, encoding: Encoding) -> Tensor:
         odds: Tensor = self.tagger(encoding.mt.vectors)[:, :, 0].float()
