@@ -107,7 +107,7 @@ def test_the_model_damages_nothing_that_must_stay(guarded, retrained):
     pairs = [(with_it(source, n % 5), with_it(mt, n % 6)) for n, (source, mt, _) in enumerate(UNSEEN[:30])]
     with PostEditor.open("acme", "en", "de", caution="eager") as editor:
         for suggestion in editor.suggest_many(pairs):
-            assert suggestion.text.split().count(guarded) == 1
+            assert [word.rstrip(".") for word in suggestion.text.split()].count(guarded) == 1
 
 
 def test_empty_and_over_long_segments_come_through(retrained):

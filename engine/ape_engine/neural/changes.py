@@ -95,7 +95,7 @@ def _is_intact(edited: str, guarded: _Guarded) -> bool:
 
 
 def _is_harmless(source: str, mt: str, edit: Edit, guarded: _Guarded, knows: Callable[[str], bool]) -> bool:
-    if _strange(edit.original, knows) != _strange(edit.replacement, knows):
+    if _strange(edit.original, knows) != _strange(edit.replacement, knows) or _runs_on(mt, edit):
         return False
     # The model does not see a standalone code, and may take it for a missing word.
     neighbours = mt[: edit.start].rstrip()[-1:] + mt[edit.end :].lstrip()[:1]
@@ -105,6 +105,19 @@ def _is_harmless(source: str, mt: str, edit: Edit, guarded: _Guarded, knows: Cal
     before, after, wanted = (Counter(_NUMBER.findall(text)) for text in (mt, edited, source))
     invented, lost = after - (before | wanted), (before & wanted) - after
     return not invented and not lost and _is_intact(edited, guarded)
+
+
+def _runs_on(mt: str, edit: Edit) -> bool:
+    """Whether a new word would touch a neighbour that stood apart."""
+    before, after = mt[edit.start - 1 : edit.start], mt[edit.end : edit.end + 1]
+    edges = (
+        (edit.replacement[:1], before, mt[edit.start : edit.start + 1]),
+        (edit.replacement[-1:], after, mt[edit.end - 1 : edit.end]),
+    )
+    return any(
+        new.isalnum() and not UNSPACED.match(new) and neighbour.isalnum() and old.isspace()
+        for new, neighbour, old in edges
+    )
 
 
 def _strange(text: str, knows: Callable[[str], bool]) -> list[str]:
