@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from threading import RLock
 from typing import Self
@@ -102,14 +103,16 @@ class PostEditor:
         with self._turn:
             self._follower.catch_up(0, progress)
             caution = self._caution or (caution_of(self._profile) if self._profile else Caution.BALANCED)
-            with self._log.reading():
-                glossary = self._current_glossary()
-                found = correct(pairs, self._log, self._memory, self._model, glossary, caution.bar)
+            found = self._follower.mending(lambda: self._correct(pairs, caution))
             suggested = dict(zip(pairs, found, strict=True))
             if len(self._suggested) > 2 * _REMEMBERED:
                 self._suggested = dict(list(self._suggested.items())[-_REMEMBERED:])
             self._suggested.update(suggested)
         return suggested
+
+    def _correct(self, pairs: Sequence[tuple[str, str]], caution: Caution) -> list[Suggestion]:
+        with self._log.reading():
+            return correct(pairs, self._log, self._memory, self._model, self._current_glossary(), caution.bar)
 
     def learn(
         self,
@@ -220,7 +223,7 @@ class PostEditor:
     def examples(self, evidence: Iterable[int]) -> dict[int, Triplet]:
         """The past segments that `Edit.evidence` names. A TM entry has an empty MT."""
         with self._turn:
-            return self._memory.examples(list(evidence))
+            return self._follower.mending(partial(self._memory.examples, list(evidence)))
 
     def drafts(self, places: Collection[Place]) -> dict[Place, Draft]:
         """The raw MT that was remembered for these segments, and what we made of it."""

@@ -36,13 +36,13 @@ def hub(tmp_path):
         def do_GET(self):
             if data := self.do_HEAD():
                 server.fetched.append(self.path.rpartition("/")[2])
-                self.wfile.write(data)
+                self.wfile.write(data[: len(data) // 2] if server.is_flaky and len(data) > 50_000 else data)
 
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.fetched = []
+        server.fetched, server.is_flaky = [], False
         Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -80,6 +80,15 @@ def test_a_download_needs_consent_and_happens_once_for_all_profiles(retrain, hub
 
     assert retrain("other", "--backbone", OPUS).returncode == 0
     assert (len(hub.fetched), len(list(home.rglob("pytorch_model.bin")))) == (5, 1)
+
+
+def test_a_download_that_breaks_off_leaves_no_backbone_and_can_be_repeated(retrain, hub, home):
+    hub.is_flaky = True
+    broken = retrain("acme", "--yes", "--backbone", OPUS)
+    assert (broken.returncode, "cannot be downloaded" in broken.stderr) == (1, True)
+    assert not list(home.rglob("backbone.json"))
+    hub.is_flaky = False
+    assert retrain("acme", "--yes", "--backbone", OPUS, "--minutes", "0.1").returncode == 0
 
 
 def test_with_no_backbone_for_a_pair_it_says_so(retrain):

@@ -4,10 +4,10 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ape_engine import PostEditor
+from ape_engine import ApeError, PostEditor
 from ape_engine.formats.bilingual import read_bilingual
 from ape_engine.formats.document import Change
 from ape_engine.text.segment import Status
@@ -179,3 +179,38 @@ def test_any_text_comes_back_from_a_po_file(text, index, tmp_path):
 def test_a_bad_po_file_is_refused(text, run):
     Path("de.po").write_text(text, "utf-8")
     assert "de.po: " in run("ape-xliff de.po out.po", status=1).err
+
+
+def test_mixed_line_ends_in_a_po_file_stay(run):
+    Path("de.po").write_bytes(mixed := PO.format("UTF-8").replace("\n", "\r\n", 7).encode())
+    run("ape-xliff de.po out.po")
+    written = Path("out.po").read_bytes()
+    assert written.startswith(mixed[: mixed.index(b"msgstr   ")])
+    assert read_bilingual(Path("out.po")).segments[-2].target == "Kopiere die Datei."
+
+
+@pytest.mark.parametrize("fault", ["", 'msgst\nr[0] "Kopiere die Akte."\n'])
+def test_a_po_entry_with_a_broken_plural_is_refused(fault, run):
+    Path("de.po").write_text(PO.format("UTF-8").replace('msgstr[0] "Kopiere die Akte."\n', fault), "utf-8")
+    assert "de.po: " in run("ape-xliff de.po out.po", status=1).err
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(["job.po", *MEMBERS]), st.integers(0, 2000), st.integers(0, 30), st.binary(max_size=2))
+def test_a_damaged_package_or_po_file_is_refused_or_can_be_written(tmp_path, name, start, length, filling):
+    with ZipFile(path := tmp_path / name, "w", ZIP_DEFLATED) as archive:
+        for member, content in MEMBERS.get(name, {}).items():
+            archive.writestr(member, content)
+    data = bytearray(path.read_bytes() if name in MEMBERS else PO.format("UTF-8").encode())
+    data[start % len(data) : start % len(data) + length] = filling
+    path.write_bytes(data)
+    try:
+        document = read_bilingual(path)
+        changes = {
+            n: Change("Neu", "Why") for n in range(len(document.segments)) if document.accepts(n, "Neu")
+        }
+        document.write(path, changes)
+    except ApeError:
+        assert path.read_bytes() == data
+    else:
+        assert [read_bilingual(path).segments[n].target for n in changes] == ["Neu"] * len(changes)

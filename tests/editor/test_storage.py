@@ -109,6 +109,32 @@ def test_the_index_is_rebuilt_from_the_log(home, damage):
     assert suggests_the_rule()
 
 
+@pytest.mark.parametrize("first", ["suggest", "learn"])
+@pytest.mark.parametrize("damage", ["a changed letter", "a lost page"])
+def test_damage_that_shows_only_in_use_is_mended_unnoticed(home, damage, first):
+    with PostEditor.open("acme", "en", "de") as editor:
+        editor.learn_many(DASHBOARD[:-1])
+    [index] = home.glob("profiles/acme/index.*.sqlite")
+    data, word = index.read_bytes(), b"ashboard"
+    assert word in data
+    lost = data[:4096] + bytes(4096) + data[8192:]
+    index.write_bytes(lost if damage == "a lost page" else data.replace(word, word.swapcase()))
+    with PostEditor.open("acme", "en", "de") as editor, PostEditor.open("acme", "en", "de") as other:
+        if first == "learn":
+            editor.learn(*DASHBOARD[0])
+        assert [each.suggest(*NEXT[:2]).text for each in (editor, other)] == [NEXT[2]] * 2
+
+
+def test_a_damaged_log_is_named_without_quoting_it(editor, home):
+    editor.learn("Secret plan", "Geheimer Plan", "Geheimplan")
+    editor.close()
+    log = home / "profiles/acme/log.sqlite"
+    log.write_bytes(log.read_bytes().replace(b"Geheimplan", b"Geheim\xfflan"))
+    with pytest.raises(ApeError, match="is damaged") as refusal, PostEditor.open("acme", "en", "de") as again:
+        again.suggest("Secret plan", "x")
+    assert "Geheim" not in str(refusal.value)
+
+
 def test_an_index_does_not_outlive_a_log_that_was_restored_from_a_backup(home):
     PostEditor.open("acme", "en", "de").close()
     log = home / "profiles/acme/log.sqlite"

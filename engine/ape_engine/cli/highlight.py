@@ -13,6 +13,7 @@ from ape_engine.correct.phrases import WORD
 from ape_engine.text.codes import CODE, kind_of, number_of, show_codes
 from ape_engine.text.edits import Edit
 from ape_engine.text.placeholders import is_icu_skeleton, placeholder_spans
+from ape_engine.text.segment import LONGEST_CHECKED, LONGEST_SEGMENT
 
 _LONG_EDIT = 40  # characters; a longer edit is marked word by word
 _MAX_COMPARED = 5000  # words and spaces; the comparison takes quadratic memory
@@ -44,6 +45,8 @@ class Mark(NamedTuple):
 
 def highlight(text: str, marks: Iterable[Mark] = ()) -> Markup:
     """Marks may overlap. An empty one shows where the other side has more text."""
+    if len(text) > LONGEST_CHECKED:
+        return highlight(text[:LONGEST_SEGMENT] + "…")
     marks = [*marks, *_variables(text)]
     if not marks:
         return Markup(_with_chips(escape(text)))

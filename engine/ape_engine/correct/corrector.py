@@ -14,6 +14,7 @@ from ape_engine.correct.selection import compatible, fits, is_partner, keeps_pla
 from ape_engine.profile.log import PairLog
 from ape_engine.profile.records import Translation
 from ape_engine.text.edits import Edit, Suggestion, apply_edits
+from ape_engine.text.segment import LONGEST_CHECKED
 
 
 def correct(
@@ -28,7 +29,9 @@ def correct(
     logged = log.histories([source for source, _ in pairs])
     histories = [usable(*pair, past) if past else past for pair, past in zip(pairs, logged, strict=True)]
     edits = [repeat_edits(*pair, past) if past else None for pair, past in zip(pairs, histories, strict=True)]
-    fresh = [position for position, found in enumerate(edits) if found is None]
+    fresh = [
+        n for n, found in enumerate(edits) if found is None and max(map(len, pairs[n])) <= LONGEST_CHECKED
+    ]
     decisions = Decisions(log)
     asked = [pairs[position] for position in fresh]
     for position, offers in zip(fresh, model.offers(asked, memory, glossary, bar), strict=True):

@@ -84,7 +84,7 @@ class Package:
         try:
             with ZipFile(io.BytesIO(self._data)) as archive:
                 yield archive
-        except (BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, OSError) as error:
+        except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError) as error:
             raise ApeError(f"{self.path}: is not a whole zip archive ({error}). Export it again.") from error
 
 

@@ -21,25 +21,26 @@ _ENTRY = re.compile(
 _TARGET = re.compile(rf"(?m)^([ \t]*+msgstr(?:\[\d+\])?){_STRINGS}")
 _FLAGS = re.compile(r"(?m)^#,([^\r\n]*)\r?\n")
 _OUR_NOTE = re.compile(rf"(?m)^# {AUTHOR}: .*\n")
-_CHARSET = re.compile(rb"(?<=Content-Type: text/plain; charset=)(?!CHARSET) ?([\w.:-]+)", re.IGNORECASE)
+_CHARSET = re.compile(rb'(Content-Type:[^"\n]*?charset= ?)(?!CHARSET)([\w.:-]+)', re.IGNORECASE)
 _SCRIPTS = {"latin": "-Latn", "cyrillic": "-Cyrl"}
 
 
 class Catalogue:
     """A fuzzy entry is a draft, and any other that is filled in is confirmed."""
 
-    def __init__(self, path: Path, source_lang: str = "", target_lang: str = "") -> None:
+    def __init__(self, path: Path, source_lang: str = "", target_lang: str = "", data: bytes = b"") -> None:
         from translate.storage.pypo import pofile
 
-        self.path, self._data = path, read_bytes(path)
+        self.path, self._data = path, data or read_bytes(path)
         try:
             # translate-toolkit reads on in UTF-8, whatever a header in ASCII declares.
             declared = _CHARSET.search(self._data)
-            self._encoding = declared[1].decode() if declared else "utf-8"
+            self._encoding = declared[2].decode() if declared else "utf-8"
             self._text = self._data.decode(self._encoding)
-            store = pofile.parsestring(_CHARSET.sub(b"UTF-8", self._text.encode(), count=1))
+            plain = self._text.replace("\r\n", "\n").encode()
+            store = pofile.parsestring(_CHARSET.sub(rb"\1UTF-8", plain, count=1))
             header = store.parseheader()
-        except (ValueError, LookupError) as error:
+        except (ValueError, LookupError, AttributeError) as error:
             cause = str(error).partition("\n")[0][:120]
             raise ApeError(f"{path}: is not a sound PO file ({cause}). Check it with msgfmt.") from error
         self._bom = "\ufeff" * self._text.startswith("\ufeff")
@@ -52,7 +53,7 @@ class Catalogue:
             found for found in _ENTRY.finditer(self._text) if found.end() > found.end("comments")
         ]
         forms = [len(_strings(unit.target)) for unit in self._units]
-        if not forms or forms != [len(_TARGET.findall(entry[0])) for entry in self._entries]:
+        if not forms or forms != [_forms_in(entry[0]) for entry in self._entries]:
             raise ApeError(
                 f"{path}: holds no PO entries, or lays them out in an odd way. Pass it through msgcat."
             )
@@ -86,8 +87,14 @@ class Catalogue:
             if change.comment or change.is_new_to(self.segments[index]):
                 number, form = self._places[index]
                 by_entry.setdefault(number, {})[form] = change
-        text = "".join(self._pieces(by_entry))
-        write_atomically(path, [text.encode(self._encoding, "replace") if by_entry else self._data])
+        data = "".join(self._pieces(by_entry)).encode(self._encoding, "replace") if by_entry else self._data
+        # translate-toolkit passes over faults that msgfmt refuses, and may then see other entries than we do.
+        wanted = [changes[n].text if n in changes else each.target for n, each in enumerate(self.segments)]
+        if by_entry and [each.target for each in Catalogue(self.path, data=data).segments] != wanted:
+            raise ApeError(
+                f"{self.path}: is not a sound PO file, so it is not changed. Check it with msgfmt."
+            )
+        write_atomically(path, [data])
 
     def _pieces(self, by_entry: Mapping[int, Mapping[int, Change]]) -> Iterator[str]:
         position = 0
@@ -110,7 +117,7 @@ class Catalogue:
             if form not in changes or changes[form].text == old:
                 return found[0]
             lines = self._line_end.join(quoteforpo(changes[form].text) or ['""'])
-            return f"{found[1]} {lines}{self._line_end * found[0].endswith(self._line_end)}"
+            return f"{found[1]} {lines}" + found[0][len(found[0].rstrip("\r\n")) :]
 
         return _TARGET.sub(written, body)
 
@@ -137,6 +144,12 @@ class Catalogue:
         comments = _OUR_NOTE.sub("", comments) if notes else comments
         notes += [f"{TRANSLATOR}: {line}" for each in changes.values() for line in each.comment.splitlines()]
         return "".join(f"# {' '.join(note.splitlines())}{self._line_end}" for note in notes) + comments
+
+
+def _forms_in(entry: str) -> int:
+    """0 unless they are numbered in order."""
+    names = [name.strip() for name in _TARGET.findall(entry)]
+    return len(names) if names in (["msgstr"], [f"msgstr[{n}]" for n in range(len(names))]) else 0
 
 
 def _strings(text: Any) -> list[str]:

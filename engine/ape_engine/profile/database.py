@@ -77,12 +77,22 @@ class Database:
         except UnicodeEncodeError as error:
             raise ApeError(f"{error.object[:60]!r} is not valid Unicode. Check its encoding.") from error
         except sqlite3.OperationalError as error:
+            if str(error).startswith("Could not decode"):  # and goes on to quote the segment
+                raise self.damaged("a text is not UTF-8") from None
             advice = "Check that the disk has room and that the folder is writable."
             raise ApeError(f"{self.path}: {error}. {advice}") from error
         except sqlite3.DatabaseError as error:
-            advice = "Restore it from a backup." if self._durable else "Delete it, and it is built again."
-            raise Damaged(f"{self.path} is damaged ({error}). {advice}") from error
+            raise self.damaged(error) from error
+
+    def damaged(self, cause: object) -> "Damaged":
+        if self._durable:
+            return Damaged(f"{self.path} is damaged ({cause}). Restore it from a backup.")
+        return DamagedIndex(f"{self.path} was damaged ({cause}). Try again, and it is built anew.")
 
 
 class Damaged(ApeError):
     """A database file that SQLite cannot read."""
+
+
+class DamagedIndex(Damaged):
+    """One that holds nothing which the log does not."""

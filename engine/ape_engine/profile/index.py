@@ -10,13 +10,14 @@ from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import msgpack
 
 from ape_engine.errors import ApeError
-from ape_engine.profile.database import Database
+from ape_engine.profile.database import DamagedIndex, Database
 
-VERSION = 1
+VERSION = 2
 _CACHED = 200_000  # rows of a table
 _TABLES = ("windows", "grams", "terms", "segments", "twins", "entries", "state")
 _unpack = partial(msgpack.unpackb, use_list=False)
@@ -44,8 +45,8 @@ class Table(dict[int, Any]):
 
     def load(self, keys: Iterable[int]) -> None:
         if missing := dict.fromkeys(filterfalse(self.__contains__, keys)):
-            query = f"SELECT key, value FROM {self._name} WHERE key IN ({{}})"
-            rows = [(key, _unpack(value)) for key, value in self._database.select_in(query, missing)]
+            query = f"SELECT * FROM {self._name} WHERE key IN ({{}})"
+            rows = list(self._unpacked(self._database.select_in(query, missing)))
             self.update(missing)
             self.update(rows)
 
@@ -56,14 +57,23 @@ class Table(dict[int, Any]):
         self.derived.pop(key, None)
 
     def rows(self) -> Iterator[tuple[int, Any]]:
-        for key, value in self._database.execute(f"SELECT key, value FROM {self._name}"):
+        return self._unpacked(self._database.execute(f"SELECT * FROM {self._name}"))
+
+    def _unpacked(self, rows: Iterable[tuple[int, Any, int]]) -> Iterator[tuple[int, Any]]:
+        """SQLite does not notice a changed byte inside a value, which could end up in a translation."""
+        for key, value, checksum in rows:
+            if type(value) is not bytes or crc32(value, key) != checksum:
+                raise self._database.damaged("a wrong checksum")
             yield key, _unpack(value)
 
     def flush(self) -> None:
         keys, pack = sorted(self._changed), msgpack.Packer().pack
         write = self._database.execute_many
         stored = ((key, pack(self[key])) for key in keys if self[key] is not None)
-        write(f"REPLACE INTO {self._name} VALUES (?, ?)", stored)
+        write(
+            f"REPLACE INTO {self._name} VALUES (?, ?, ?)",
+            ((key, value, crc32(value, key)) for key, value in stored),
+        )
         write(f"DELETE FROM {self._name} WHERE key = ?", ((key,) for key in keys if self[key] is None))
         self._changed.clear()
 
@@ -93,32 +103,38 @@ class Index:
             raise
 
     def reset(self) -> None:
-        with self.writing():
-            for (name,) in self.database.execute(
-                "SELECT name FROM sqlite_schema WHERE type = 'table'"
-            ).fetchall():
-                self.database.execute(f'DROP TABLE "{name}"')
+        """Copies an empty index over this one: damaged tables cannot be dropped, and others have it open."""
+        with Database(None, durable=False) as empty, self.database.explained():
             for name in _TABLES:
-                self.database.execute(f"CREATE TABLE {name} (key INTEGER PRIMARY KEY, value BLOB NOT NULL)")
-            self.database.execute(f"PRAGMA user_version = {VERSION}")
-            self._drop_cache()
+                empty.execute(f"CREATE TABLE {name} (key INTEGER PRIMARY KEY, value BLOB, checksum INTEGER)")
+            empty.execute(f"PRAGMA user_version = {VERSION}")
+            empty.connection.backup(self.database.connection)
+        self._drop_cache()
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        with self.database.transaction(write=False):
+        with self._emptied_if_damaged(), self.database.transaction(write=False):
             self._refresh()
             yield
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         try:
-            with self.database.transaction():
+            with self._emptied_if_damaged(), self.database.transaction():
                 self._refresh()
                 yield
                 for table in self._tables:
                     table.flush()
         except BaseException:
             self._drop_cache()
+            raise
+
+    @contextmanager
+    def _emptied_if_damaged(self) -> Iterator[None]:
+        try:
+            yield
+        except DamagedIndex:
+            self.reset()
             raise
 
     def _refresh(self) -> None:

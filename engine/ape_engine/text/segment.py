@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-LONGEST_SEGMENT = 5000  # characters; a longer one is only ever matched and replaced whole
+LONGEST_SEGMENT = 5000  # characters; a longer one is not learned from, but matched and replaced whole
+LONGEST_CHECKED = 100_000  # a longer one gets no repairs, glossary edits or QA either
 
 
 class Triplet(NamedTuple):

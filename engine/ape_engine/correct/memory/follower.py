@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
 from ape_engine.correct.memory.edit_memory import EditMemory
-from ape_engine.profile.database import Damaged
+from ape_engine.profile.database import Damaged, DamagedIndex
 from ape_engine.profile.home import Profile
 from ape_engine.profile.index import Index, State
 from ape_engine.profile.log import PairLog, Position
 
 Progress = Callable[[int, int], None]  # segments done, and in all
+Result = TypeVar("Result")
 
 _STEP = 1000  # entries to a transaction
 CALIBRATING = 3000  # the latest triplets of a large import; older ones would have all but decayed
@@ -36,8 +38,17 @@ class Follower:
 
         Giving up loses nothing: that process goes on to the end of the log.
         """
-        if self._positions_agree():
-            return
+        self.mending(lambda: None if self._positions_agree() else self._follow(patience, progress))
+
+    def mending(self, work: Callable[[], Result]) -> Result:
+        """Does work on the index. If that proves damaged, it is built again first."""
+        try:
+            return work()
+        except DamagedIndex:
+            self._follow(-1, None)
+            return work()
+
+    def _follow(self, patience: float, progress: Progress | None) -> None:
         with suppress(Timeout), self._lock.acquire(patience, 0.002) if self._lock else nullcontext():
             first = self._indexed().entry
             while not self._positions_agree():
@@ -65,6 +76,8 @@ class Follower:
             return Position(), end
         reached = Position(entries[-1][0], end.removal) if len(entries) == _STEP else end
         with memory.learning():
+            if Position(*(memory.index.state[State.POSITION] or ())) != start:  # it was emptied meanwhile
+                return start, end
             for entry in removals:
                 memory.unlearn(entry)
             for logged in entries:

@@ -7,7 +7,7 @@ from ape_engine.correct.glossary import Glossary
 from ape_engine.correct.qa import markup, numbers, typography, wording
 from ape_engine.correct.qa.subject import Fault, Subject
 from ape_engine.text.placeholders import prose
-from ape_engine.text.segment import Segment
+from ape_engine.text.segment import LONGEST_CHECKED, Segment
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +38,12 @@ CHECKS: Mapping[str, Callable[[Subject], Iterable[Fault]]] = {
 def check_segment(segment: Segment, glossary: Glossary, other_targets: Sequence[str] = ()) -> list[Finding]:
     """`other_targets` are the translations that the same source has elsewhere."""
     source, target = segment.source, segment.target
+    if max(len(source), len(target)) > LONGEST_CHECKED:
+        return [
+            Finding(
+                "length", f"This segment has more than {LONGEST_CHECKED:,} characters, and is not checked."
+            )
+        ]
     subject = Subject(segment, source, target, prose(source), prose(target), glossary, other_targets)
     names = CHECKS if target.strip() else ("empty",)  # every other check would only repeat it
     return [Finding(name, *fault) for name in names for fault in CHECKS[name](subject)]
