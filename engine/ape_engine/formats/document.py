@@ -82,10 +82,10 @@ class Document:
         if not changed:
             return [self._xml.data]
         splices, notes = [], list[Note]()
-        for ordinal, indexes in groupby(changed, key=self._contents.ordinals.__getitem__):
-            markup = self._edit_unit({index: changes[index] for index in indexes}, notes)
-            start, end = self._unit_spans[ordinal]
-            splices.append(Splice(start, end, markup))
+        with _collector_paused():
+            for ordinal, indexes in groupby(changed, key=self._contents.ordinals.__getitem__):
+                markup = self._edit_unit({index: changes[index] for index in indexes}, notes)
+                splices.append(Splice(*self._unit_spans[ordinal], markup))
         splices += self._dialect.edit_head(self._xml, self.segments[changed[0]].target_lang, notes)
         return self._xml.spliced(sorted(splices))
 
@@ -178,7 +178,7 @@ def read_document(
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Reading makes no reference cycles, and searching its segments for some takes a sixth of the time."""
+    """Reading and writing make no reference cycles, and the search for some takes a sixth of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
