@@ -97,7 +97,10 @@ class SegmentEdit(QTextEdit):
             self.edited.emit(text)
 
     def createMimeDataFromSelection(self) -> QMimeData:
-        data, text = QMimeData(), self.segment[slice(*self.selection())]
+        """Qt must make the object: the clipboard outlives Python, and to free one of ours then crashes."""
+        data, text = super().createMimeDataFromSelection(), self.segment[slice(*self.selection())]
+        data.text()  # Qt fills it in at the first read, and would do so over our content
+        data.clear()
         data.setText(show_codes(text))
         data.setData(_OWN, text.encode(errors="replace"))
         return data

@@ -256,3 +256,19 @@ def test_the_sample_teaches_in_two_confirmations_and_leaves_the_clients_alone(st
 def test_the_window_loads_neither_torch_nor_numpy():
     check = "import sys, ape_app.main; assert not {'torch', 'numpy'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+COPIED = """
+from PySide6.QtWidgets import QApplication
+from ape_app.segment_edit import SegmentEdit
+application, box = QApplication([]), SegmentEdit("Target")
+box.setPlainText("Datei")
+box.selectAll()
+box.copy()
+print(application.clipboard().mimeData().formats())
+"""
+
+
+def test_copied_text_is_plain_and_does_not_crash_the_exit():
+    result = subprocess.run([sys.executable, "-c", COPIED], capture_output=True, text=True)
+    assert (result.returncode, "text/plain" in result.stdout, "html" in result.stdout) == (0, True, False)

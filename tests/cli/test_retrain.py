@@ -7,14 +7,19 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import cache
 from itertools import cycle
 from pathlib import Path
 
 import pytest
 
 from ape_engine import PostEditor
+from ape_engine.errors import ApeError
 from ape_engine.formats.plain import write_triplets
 from ape_engine.formats.tmx_export import write_tmx
+from ape_engine.jobs.retraining import Companion, Request, retrain
+from ape_engine.profile.home import existing_profile
+from ape_engine.profile.pairs import Pair
 from ape_engine.text.codes import Kind, code
 from toy_backbones import orders, write_marian
 
@@ -242,6 +247,17 @@ def test_forgetting_ends_a_run_that_is_learning_the_text(run, marian, home):
         finally:
             process.send_signal(signal.SIGCONT)
         assert "forgotten meanwhile" in process.communicate()[1]
+    assert [path.name for path in home.rglob("models/**/*") if path.is_file()] == ["lock"]
+
+
+@pytest.mark.parametrize("moment", ["began", "stepped", "working"])
+def test_forgetting_is_named_as_the_cause_at_any_moment_of_a_run(run, marian, home, moment):
+    learn(orders(900))
+    companion = Companion()
+    setattr(companion, moment, lambda *_: forget())
+    forget = cache(lambda: run("ape profile forget --profile acme --file job.xlf"))
+    with pytest.raises(ApeError, match="forgotten meanwhile"):
+        retrain(existing_profile("acme"), Pair.of("en", "de"), Request(0.1, str(marian)), companion)
     assert [path.name for path in home.rglob("models/**/*") if path.is_file()] == ["lock"]
 
 

@@ -32,6 +32,7 @@ from ape_engine.text.segment import Triplet
 _SYNTHESIS = 0.25  # the share of the time in which MT is made for a TM
 _INDEXING = 0.003  # seconds that the gate's edit memory takes for an entry
 _HELD_BACK = "held_back.json"
+_FORGOTTEN = "Text that the model was learning has been forgotten meanwhile. Run `ape retrain` again."
 
 
 class Companion(Watcher):
@@ -75,6 +76,7 @@ class _Retraining(Watcher):
         self._log, self._request, self._companion = log, request, companion
         self._shelf = shelf_for(profile, Pair(log.pair.source, log.variant.target))
         self._run, self._device = RunFolder(self._shelf.folder), find_device(request.device)
+        self._has_sources = False
 
     def run(self) -> Result:
         with self._run.claimed(way_out="Wait for it, or stop it."), self._explained():
@@ -102,10 +104,12 @@ class _Retraining(Watcher):
         """Also tells whether an earlier run goes on."""
         request, run = self._request, self._run
         if run.state.exists() and Sources.read(run.path) and not request.restart:
+            self._has_sources = True
             adapter = read_adapter(run.path)
             if not request.backbone or self._backbone().digest == adapter.backbone.digest:
                 return adapter, adapter.fresh_model(self._device), True
         backbone, start = self._backbone(), time.monotonic()
+        self._has_sources = False
         self._shelf.clear_training()
         parts = self._take_log()
         material = adapting.Material(
@@ -138,6 +142,7 @@ class _Retraining(Watcher):
             parts = self._read_log()
             triplets, translations, held_back = ([each.entry for each in kind] for kind in parts)
             Sources(triplets, translations, held_back, not parts.held_back[0].mt).write(self._run.path)
+            self._has_sources = True
             with self._log.reading():
                 if not self._log.removals_after(position):
                     return parts
@@ -165,9 +170,7 @@ class _Retraining(Watcher):
     def _sources(self) -> Sources:
         if sources := Sources.read(self._run.path):
             return sources
-        raise ApeError(
-            "Text that the model was learning has been forgotten meanwhile. Run `ape retrain` again."
-        )
+        raise ApeError(_FORGOTTEN)
 
     def _present_texts(self, gate: Gate) -> list[str]:
         progress = self._progress("Trying the present set-up")
@@ -196,7 +199,7 @@ class _Retraining(Watcher):
 
     def stepped(self, history: History, seconds_left: float, is_firm: bool) -> None:
         if not Sources.is_in(self._run.path):
-            self._sources()
+            raise ApeError(_FORGOTTEN)
         self._companion.stepped(history, seconds_left, is_firm)
 
     @contextmanager
@@ -210,7 +213,9 @@ class _Retraining(Watcher):
             raise ApeError(
                 "The training failed: its loss is no number. Choose another --backbone."
             ) from error
-        except (MemoryError, RuntimeError) as error:
+        except Exception as error:
+            if self._has_sources and not Sources.is_in(self._run.path):  # whichever file was missed first
+                raise ApeError(_FORGOTTEN) from error
             if not is_out_of_memory(error):
                 raise
             raise ApeError(
