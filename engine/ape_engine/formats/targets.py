@@ -7,11 +7,13 @@ from ape_engine.formats.dialects.dialect import Dialect, Slot
 from ape_engine.formats.inline import InlineReader, Markup, Piece, text_of
 from ape_engine.formats.patch import FORBIDDEN_RANGE, Patch, escape, without_forbidden
 from ape_engine.formats.rewrite import Spelling, code_points, respell, spelling_of
+from ape_engine.formats.xml_file import TAG_BODY
 from ape_engine.text.codes import CODE, CODE_RANGE, Kind, kind_of, number_of
 from ape_engine.text.segment import Segment, Status
 
 # Without these, a text has only one spelling.
 _UNUSUAL = re.compile(f"[>\n{CODE_RANGE}{FORBIDDEN_RANGE}]")
+_PLAIN_TAG, _CODE = re.compile(f"(<(?![!?]){TAG_BODY})"), re.compile(f"([{CODE_RANGE}])")
 
 
 def spell_target(
@@ -27,8 +29,10 @@ def spell_target(
     if types_a_code(text, dialect):
         return None
     content = "" if slot.target is None else patch.content(slot.target)
-    if content == segment.target and not is_unusual and not _UNUSUAL.search(content):
+    if not is_unusual and content == segment.target and not _UNUSUAL.search(content):
         return escape(text, patch.xml)
+    if (markup := _between_old_tags(content, segment.target, text, patch)) is not None:
+        return markup
     reader = InlineReader(dialect)
     source = reader.pieces(slot.source)
     target = [] if slot.target is None else reader.pieces(slot.target)
@@ -45,6 +49,18 @@ def spell_target(
     markup = respell(segment.target, old, text, codes | code_points(text, patch), patch.xml)
     is_safe = not old.markers and CODE.findall(text) == CODE.findall(segment.target)
     return markup if is_safe or _is_well_formed(markup, patch) else None
+
+
+def _between_old_tags(content: str, old: str, new: str, patch: Patch) -> str | None:
+    """The usual case with codes: they keep their order, and each is one tag amid plainly spelled words."""
+    cells, old_parts, new_parts = _PLAIN_TAG.split(content), _CODE.split(old), _CODE.split(new)
+    words = old_parts[::2]
+    if cells[::2] != words or old_parts[1::2] != new_parts[1::2] or not all(words[1:-1]):
+        return None
+    if _UNUSUAL.search("".join(words + new_parts[::2])):
+        return None
+    cells[::2] = [escape(each, patch.xml) for each in new_parts[::2]]
+    return "".join(cells)
 
 
 def types_a_code(text: str, dialect: Dialect) -> bool:
