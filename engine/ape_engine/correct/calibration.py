@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ape_engine.correct.judge import GAIN, HELPS, LOSS, Judge, Mask, Matrix
+from ape_engine.correct.judge import GAIN, HELPS, LOSS, Judge, Mask, Matrix, product
 
 _BANDS = np.array([-0.5, 0.0, 0.3, 0.7, 1.5])  # of predicted gain; each has its own correction
 _BAND_PRIOR, _FEATURE_PRIOR = 20.0, 600.0  # how many proposals it takes to move each kind of weight halfway
@@ -120,7 +120,7 @@ class _Track:
         return self._gained, self._picks, self._moments.tobytes()
 
     def corrections(self, inputs: Matrix) -> Matrix:
-        return inputs @ self._weights
+        return product(inputs, self._weights)
 
     def _solved(self) -> Matrix:
         solved = np.linalg.solve(self._moments[:, :-3] + self._prior, self._moments[:, -3:])

@@ -29,6 +29,12 @@ def standardised(features: Matrix, mean: Matrix, scale: Matrix) -> Matrix:
     return np.clip((features - mean) / scale, -_OUTLIER, _OUTLIER)
 
 
+def product(rows: Matrix, weights: Matrix) -> Matrix:
+    """Not `@`: BLAS would wake its threads, which then spin on the cores that other processes need."""
+    found: Matrix = np.einsum("ij,jk", rows, weights)
+    return found
+
+
 @dataclass(frozen=True)
 class Judge:
     stamp: int  # tells one set of weights from another
@@ -42,7 +48,8 @@ class Judge:
     def weigh(self, features: Matrix) -> tuple[Matrix, Matrix]:
         """The standardised features (proposals, features) and the verdicts (proposals, 3)."""
         inputs = standardised(features, self.mean, self.scale)
-        return inputs, np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
+        hidden = np.maximum(product(inputs, self.hidden) + self.hidden_bias, 0)
+        return inputs, product(hidden, self.output) + self.output_bias
 
 
 @cache
