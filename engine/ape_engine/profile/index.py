@@ -19,6 +19,7 @@ from ape_engine.profile.database import DamagedIndex, Database
 
 VERSION = 2
 _CACHED = 200_000  # rows of a table
+_FIRST_COUNT = 2_000  # keys asked of a table, before its size is looked at
 _TABLES = ("windows", "grams", "terms", "segments", "twins", "entries", "state")
 _unpack = partial(msgpack.unpackb, use_list=False)
 
@@ -38,17 +39,29 @@ class Table(dict[int, Any]):
         self._database, self._name = database, name
         self._changed: set[int] = set()
         self.derived: dict[int, Any] = {}  # what a reader worked out from a row; it goes when the row changes
+        self._is_whole, self._next_count = False, _FIRST_COUNT
 
     def __missing__(self, key: int) -> Any:
         self.load((key,))
-        return self[key]
+        return self.get(key)
 
     def load(self, keys: Iterable[int]) -> None:
-        if missing := dict.fromkeys(filterfalse(self.__contains__, keys)):
+        if len(self) > self._next_count and not self._is_whole:
+            self._read_whole_if_small()
+        if not self._is_whole and (missing := dict.fromkeys(filterfalse(self.__contains__, keys))):
             query = f"SELECT * FROM {self._name} WHERE key IN ({{}})"
             rows = list(self._unpacked(self._database.select_in(query, missing)))
             self.update(missing)
             self.update(rows)
+
+    def _read_whole_if_small(self) -> None:
+        """Most keys have no row. Once more were asked for than there are rows, it pays to read them all."""
+        most, self._next_count = min(len(self), _CACHED // 2), 2 * len(self)
+        if not self._database.execute(f"SELECT 1 FROM {self._name} LIMIT 1 OFFSET ?", (most,)).fetchone():
+            rows = dict(self.rows()) | {key: self[key] for key in self._changed}
+            super().clear()
+            self.update(rows)
+            self._is_whole = True
 
     def put(self, key: int, value: Any) -> None:
         """Stores a row, or with None deletes it, when the transaction ends."""
@@ -81,6 +94,7 @@ class Table(dict[int, Any]):
         super().clear()
         self.derived.clear()
         self._changed.clear()
+        self._is_whole, self._next_count = False, _FIRST_COUNT
 
 
 class Index:

@@ -178,7 +178,7 @@ class PairLog:
             for place, draft in drafts.items()
         ]
         update = f"UPDATE drafts SET edits = ?, outputs = ? WHERE place = ? AND mt = ? AND {self._visible}"
-        self.database.execute_many(update, (row[:4] for row in rows))
+        self.database.execute_many(update, (row[:4] for row in rows if row[1]))  # else we made nothing of it
         self.database.execute_many(
             "INSERT OR IGNORE INTO drafts (edits, outputs, place, mt, document, source, pair, origin) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

@@ -69,10 +69,10 @@ def find_windows(index: Index, segments: Iterable[Keyed]) -> list[list[tuple[int
     """For each segment, the first word, the stop and the key of each window that the index knows."""
     table = index.windows
     keyed = [(mt.keys, pair_keys(mt.keys)) for mt in segments]
-    table.load(set(chain.from_iterable(chain.from_iterable(keyed))))
+    table.load(chain.from_iterable(chain.from_iterable(keyed)))
     runs = [_runs(table, singles, pairs) for singles, pairs in keyed]
-    table.load([key for found in runs for _, _, key in found])
-    return [[run for run in found if (row := table[run[2]]) and row[1]] for found in runs]
+    table.load(key for found in runs for _, _, key in found)
+    return [[run for run in found if (row := table.get(run[2])) and row[1]] for found in runs]
 
 
 def _runs(table: Table, singles: list[int], pairs: list[int]) -> list[tuple[int, int, int]]:
