@@ -11,7 +11,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from statistics import mean
 
 import ctranslate2
 import torch
@@ -58,14 +60,10 @@ def suggesting(profile: str, unseen: list[Triplet]) -> Iterator[Row]:
             theirs = len(found) / (time.perf_counter() - start)
             yield Row.of_rates("`suggest_many` with a model", f"CTranslate2, {name}", ours, theirs, target)
         peer = ctranslate2.Translator(folder, compute_type="int8", intra_threads=cores)
-        times = [
-            (
-                seconds(editor.suggest, *pair),
-                seconds(lambda s: peer.translate_batch([s], beam_size=1), source),
-            )
-            for pair, source in zip(pairs[:SINGLES], sources, strict=False)
-        ]
-    ours, theirs = (1e3 * sum(side) / len(side) for side in zip(*times, strict=True))
+        # Not in turns: each one's idle threads spin for a while, and would slow the other.
+        ours = 1e3 * mean(seconds(editor.suggest, *pair) for pair in pairs[:SINGLES])
+        translate = partial(peer.translate_batch, beam_size=1)
+        theirs = 1e3 * mean(seconds(translate, [source]) for source in sources[:SINGLES])
     yield Row(
         "`suggest` with a model", "CTranslate2, greedy", f"{ours:.0f} : {theirs:.0f} ms", theirs / ours, 5
     )

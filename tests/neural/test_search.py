@@ -1,4 +1,5 @@
 import random
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import numpy as np
@@ -114,6 +115,22 @@ def test_a_beam_gives_each_segment_the_same_output_alone_and_in_a_batch(uds, cop
     together = search(ensemble, segments, how)
     assert together == [search(ensemble, [segment], how)[0] for segment in segments]
     assert len(set(map(tuple, together))) > 4
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_batches_side_by_side_give_the_same_outputs_and_leave_the_threads_as_they_were(monkeypatch, beam):
+    ensemble, chance = Ensemble([hesitant(True, True, 0)]), random.Random(0)
+    segments = list(zip(random_segments(chance, 12), random_segments(chance, 12), strict=True))
+    expected, threads = search(ensemble, segments, Search(beam)), torch.get_num_threads()
+    monkeypatch.setattr("ape_engine.neural.lanes._LEAST_WIDTH", 0)
+    monkeypatch.setattr("ape_engine.neural.search._LANE_PIECES", 10)
+    torch.set_num_threads(2)
+    try:
+        assert search(ensemble, segments, Search(beam)) == expected
+        with ThreadPoolExecutor(1) as later:
+            assert later.submit(torch.get_num_threads).result() == torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(threads)
 
 
 def test_an_ensemble_averages_its_members_probabilities():

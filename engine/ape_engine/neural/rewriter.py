@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-import torch
 
 from ape_engine.neural.architecture import MAX_PIECES
 from ape_engine.neural.changes import edits_between
@@ -102,7 +101,6 @@ class Rewriter:
         outputs = search(self._ensemble, [(source.pieces[:MAX_PIECES], []) for source, _ in views], how)
         return [target.decode(output) for (_, target), output in zip(views, outputs, strict=True)]
 
-    @torch.inference_mode()
     def _propose(
         self, pairs: Sequence[tuple[str, str]], others: Sequence[Sequence[Edit]], how: Search
     ) -> list[list[Proposal]]:
@@ -114,13 +112,15 @@ class Rewriter:
                     segments[number] = _Segment(*views, mt, others[number])
         numbers, knows = list(segments), self.description.vocabulary.knows
         inputs = [(each.source.pieces, each.mt.pieces) for each in segments.values()]
-        found: dict[int, list[Proposal]] = {}
-        for group, grove, outputs in searched(self._ensemble, inputs, how):
+
+        def weighed(group: list[int], grove: Grove, outputs: list[list[int]]) -> list[list[Proposal]]:
             batch = [numbers[position] for position in group]
             for number, output in zip(batch, outputs, strict=True):
                 if output != segments[number].mt.pieces:
                     segments[number].take(pairs[number][0], output, knows, in_parts=bool(self._reach))
-            found.update(zip(batch, self._weigh([segments[n] for n in batch], grove), strict=True))
+            return self._weigh([segments[number] for number in batch], grove)
+
+        found = dict(zip(numbers, searched(self._ensemble, inputs, how, weighed), strict=True))
         return [found.get(number, []) for number in range(len(pairs))]
 
     def _weigh(self, segments: Sequence[_Segment], grove: Grove) -> list[list[Proposal]]:

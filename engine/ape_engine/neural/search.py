@@ -1,8 +1,10 @@
 """Finds the likeliest output: greedily, greedily with the mt as a draft, or with a beam."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -10,13 +12,16 @@ import torch
 from ape_engine.neural.architecture import END, PAD, START
 from ape_engine.neural.batches import Ids, by_length, padded
 from ape_engine.neural.grove import Grove
+from ape_engine.neural.lanes import lanes_for, side_by_side
 from ape_engine.neural.model import LONGEST_OUTPUT
 from ape_engine.neural.pointer import Pieces, Trail, follow
 from ape_engine.neural.reader import Ensemble, Reader
 
-_BATCH_PIECES = 2000
+_BATCH_PIECES, _LANE_PIECES = 2000, 500
 _FREE_PIECES = 24  # a pass with no more takes as long as its weights take to come from memory
 _SHORT_DRAFT = 2
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,29 +31,36 @@ class Search:
     edit_penalty: float = 0.0  # nats for each departure from the mt
 
 
-@torch.inference_mode()
 def search(ensemble: Ensemble, segments: Sequence[tuple[Ids, Ids]], how: Search) -> list[list[int]]:
     """The output for each src and mt."""
-    outputs: list[list[int]] = [[] for _ in segments]
-    for group, _, found in searched(ensemble, segments, how):
-        for position, output in zip(group, found, strict=True):
-            outputs[position] = output
-    return outputs
+    return searched(ensemble, segments, how, lambda _group, _grove, outputs: outputs)
 
 
 def searched(
-    ensemble: Ensemble, segments: Sequence[tuple[Ids, Ids]], how: Search
-) -> Iterator[tuple[list[int], Grove, list[list[int]]]]:
-    """Batch by batch: the segments' positions, a grove in which to weigh more, and their outputs."""
-    for group in by_length(segments, _BATCH_PIECES * 2 // (how.beam + 1)):
+    ensemble: Ensemble,
+    segments: Sequence[tuple[Ids, Ids]],
+    how: Search,
+    then: Callable[[list[int], Grove, list[list[int]]], Sequence[Result]],
+) -> list[Result]:
+    """What `then` makes of each segment, from its batch's positions, a grove to weigh in, and the outputs."""
+
+    @torch.inference_mode()
+    def work(group: list[int]) -> Sequence[Result]:
         source, mt = (padded([segments[position][column] for position in group]) for column in range(2))
         encodings, limits = ensemble.encode(source, mt), output_limits(source, mt)
         grove = Grove(ensemble, mt, encodings, how.edit_penalty)
         reader = Reader(ensemble, source, mt, how.edit_penalty, how.beam, encodings)
         if how.beam > 1:
-            yield group, grove, beam_search(reader, limits, how.beam, how.length_penalty)
-        else:  # a translation has no mt for a draft
-            yield group, grove, drafted(grove, limits) if mt.shape[1] > 1 else greedy(reader, limits)
+            return then(group, grove, beam_search(reader, limits, how.beam, how.length_penalty))
+        has_draft = mt.shape[1] > 1  # a translation has no mt
+        return then(group, grove, drafted(grove, limits) if has_draft else greedy(reader, limits))
+
+    lanes = lanes_for(ensemble.device, ensemble.models[0].shape.width)
+    pieces = (_LANE_PIECES if lanes > 1 else _BATCH_PIECES) * 2 // (how.beam + 1)
+    groups = list(by_length(segments, pieces))[::-1]  # the slowest first
+    results = side_by_side(work, groups, lanes)
+    found = dict(zip(chain.from_iterable(groups), chain.from_iterable(results), strict=True))
+    return [found[position] for position in range(len(segments))]
 
 
 def output_limits(source: Pieces, mt: Pieces) -> Pieces:
