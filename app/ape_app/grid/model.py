@@ -137,6 +137,10 @@ def _filtered(job: Job, shown: Shown, text: str) -> Sequence[int]:
         indexes = sorted(index for index, work in works.items() if work.edits)
     elif shown is Shown.FAULTY:
         indexes = sorted(job.findings)
-    if text:
-        return [n for n in indexes if text in f"{lines[n].source}\n{works.get(n, lines[n]).text}".casefold()]
+    if text:  # each side apart, since a text that is all ASCII folds many times as fast
+        return [
+            n
+            for n in indexes
+            if text in lines[n].source.casefold() or text in works.get(n, lines[n]).text.casefold()
+        ]
     return indexes

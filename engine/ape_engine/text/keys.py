@@ -12,6 +12,7 @@ _EDGE = "^"
 _MASK = (1 << 63) - 1  # SQLite's integers are signed
 _FACTOR = 0x9E3779B97F4A7C15
 _STEM = 6  # letters; a crude stemmer that needs no language
+_WORDS = 1 << 15  # in each cache
 
 
 def text_key(text: str) -> int:
@@ -28,17 +29,17 @@ def is_figure(word: str) -> bool:
     return len(word) > 1 and word.isdecimal()
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=_WORDS)
 def _loose_key(word: str) -> int:
     return text_key("00" if is_figure(word) else word.lower())
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=_WORDS)
 def exact_key(word: str) -> int:
     return text_key("00" if is_figure(word) else word)
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=_WORDS)
 def _term_key(word: str) -> int:
     return text_key(word.lower()[:_STEM]) >> 31 if word[0].isalpha() else 0
 
@@ -116,7 +117,7 @@ def source_terms(source: Tokens) -> frozenset[int]:
     return frozenset(terms - {0})
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=_WORDS)
 def _shape(word: str, before: str, after: str) -> str:
     if is_word(word):
         return "a" if word == word.lower() else "A" if len(word) > 1 and word.isupper() else "T"
