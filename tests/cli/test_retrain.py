@@ -205,14 +205,14 @@ def test_a_tm_alone_is_enough_to_train_on(run, marian):
 
 
 def started(marian):
-    """A process that has begun to train."""
+    """A process that has begun its steps, and so heeds Ctrl+C even where this one ignores it."""
     process = subprocess.Popen(
         [APE, "retrain", "--profile", "acme", "--backbone", marian, "--json"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
     )
-    assert any(line.startswith("Training") for line in process.stderr)
+    assert any(line.startswith("Training:") for line in process.stderr)
     return process
 
 
